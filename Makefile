@@ -1,0 +1,48 @@
+EXTENSION = pg_unsupervised
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
+PG_CONFIG ?= pg_config
+PG_MAJOR := $(shell $(PG_CONFIG) --version | sed -E 's/^[^0-9]*([0-9]+).*/\1/')
+PG_BUILD ?= build/pg$(PG_MAJOR)
+
+.DEFAULT_GOAL := all
+include core.mk
+
+PG_OBJECTS := $(patsubst src/pg/%.cpp,$(PG_BUILD)/%.o,$(sort $(wildcard src/pg/*.cpp)))
+EXTENSION_SQL := build/$(EXTENSION)--$(EXTVERSION).sql
+LIBRARY := $(PG_BUILD)/$(EXTENSION).so
+
+DATA_built = $(EXTENSION_SQL)
+REGRESS := $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS_OPTS = --load-extension=$(EXTENSION) --encoding=UTF8
+EXTRA_CLEAN = build
+
+# PGXS would compile bitcode from C++20 with an older standard.
+override with_llvm = no
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+all: $(LIBRARY)
+
+$(PG_BUILD)/%.o: src/pg/%.cpp core.mk
+	@mkdir -p $(@D)
+	$(CORE_CXX) $(CORE_FLAGS) -fno-strict-aliasing -fwrapv -isystem $(includedir_server) -idirafter $(includedir) -MMD -MP -c $< -o $@
+
+-include $(PG_OBJECTS:.o=.d)
+
+# Linked here rather than as MODULE_big, so that each PostgreSQL version has a library of its own in build/.
+$(LIBRARY): $(PG_OBJECTS) $(CORE_OBJECTS) src/pg/exports.map
+	$(CORE_CXX) $(CORE_FLAGS) -shared -Wl,--version-script=src/pg/exports.map -Wl,-z,relro,-z,now -o $@ $(filter %.o,$^) $(CORE_LIBS)
+
+$(EXTENSION_SQL): sql/extension/expand.awk $(sort $(wildcard sql/extension/*.sql))
+	@mkdir -p $(@D)
+	awk -f $^ > $@
+
+.PHONY: install-library uninstall-library
+install: install-library
+install-library: $(LIBRARY)
+	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'
+	$(INSTALL_SHLIB) $< '$(DESTDIR)$(pkglibdir)/'
+
+uninstall: uninstall-library
+uninstall-library:
+	rm -f '$(DESTDIR)$(pkglibdir)/$(EXTENSION).so'

@@ -1,0 +1,22 @@
+-- For every clustering model.
+
+@function cluster_assign(model bytea, features anycompatible) integer
+The cluster of a row, from 1. 0 is noise, for density models.
+
+@function distance_to_center(model bytea, features anycompatible) float8
+The distance from a row to the center of its cluster, in the model's scaled space.
+
+@function cluster_distances(model bytea, features anycompatible) float8[]
+The distance from a row to each center, by cluster number.
+
+@function cluster_explain(model bytea, features anycompatible) TABLE (feature text, value float8, center float8, contribution float8)
+Why a row is in its cluster and not in the runner-up, strongest feature first.
+
+@function cluster_centers(model bytea) TABLE (cluster integer, size bigint, share float8, center float8[])
+Each cluster's row count, share of the weight, and center in original units.
+
+@function cluster_profile(model bytea) TABLE (cluster integer, feature text, mean float8, stddev float8, overall_mean float8, z float8)
+What sets each cluster apart: its mean of each feature, and how many overall deviations that lies from the overall mean.
+
+@function cluster_k_scores(model bytea) TABLE (k integer, loss float8, score float8, chosen boolean)
+The elbow curve: the loss and the score for each number of clusters that was tried.

@@ -1,0 +1,53 @@
+# Joins the topic files into the install script, and expands these lines:
+#
+#   @aggregate NAME STATE ARGUMENT...     one aggregate for each prefix of the arguments; the next line is its comment
+#   @function NAME(ARGUMENTS) RESULT      an immutable C function; the next line is its comment
+#   @internal NAME(ARGUMENTS) RESULT      the same, for an aggregate's support function, which is not strict
+#
+# STATE is "rows" for a fit that keeps its rows, or "merged" for one whose states combine in parallel.
+# An ARGUMENT is name:type.
+
+function quoted(text) {
+  gsub(/'/, "''", text)
+  return "'" text "'"
+}
+
+function define(name, arguments, result, traits, comment) {
+  printf "CREATE FUNCTION %s(%s) RETURNS %s\n", name, arguments, result
+  printf "  AS 'MODULE_PATHNAME', 'pgu_%s' LANGUAGE C IMMUTABLE PARALLEL SAFE%s;\n", name, traits
+  printf "COMMENT ON FUNCTION %s(%s) IS %s;\n", name, arguments, quoted(comment)
+}
+
+BEGIN {
+  print "\\echo Use \"CREATE EXTENSION pg_unsupervised\" to load this file. \\quit"
+}
+
+$1 == "@function" || $1 == "@internal" {
+  line = $0
+  sub(/^@[a-z]+ /, "", line)
+  opening = index(line, "(")
+  closing = index(line, ") ")
+  traits = $1 == "@internal" ? "" : index(line, ") TABLE") ? " STRICT COST 100 ROWS 10" : " STRICT COST 10"
+  getline comment
+  define(substr(line, 1, opening - 1), substr(line, opening + 1, closing - opening - 1), substr(line, closing + 2), traits, comment)
+  next
+}
+
+$1 == "@aggregate" {
+  count = split($0, words, " ")
+  name = words[2]
+  getline comment
+  arguments = ""
+  for (i = 4; i <= count; i++) {
+    sub(/:/, " ", words[i])
+    arguments = arguments (i > 4 ? ", " : "") words[i]
+    define(name "_step", "internal, " arguments, "internal", " COST 10", "Support function of " name ".")
+    printf "CREATE AGGREGATE %s(%s) (\n", name, arguments
+    printf "  SFUNC = %s_step, STYPE = internal, SSPACE = 1024, FINALFUNC = fit_final, PARALLEL = SAFE", name
+    if (words[3] == "merged") printf ",\n  COMBINEFUNC = fit_combine, SERIALFUNC = fit_serialize, DESERIALFUNC = fit_deserialize"
+    printf "\n);\nCOMMENT ON AGGREGATE %s(%s) IS %s;\n", name, arguments, quoted(comment)
+  }
+  next
+}
+
+{ print }

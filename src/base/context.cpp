@@ -1,0 +1,58 @@
+#include "base/context.h"
+
+namespace pgu {
+namespace {
+
+constexpr double kWorkToStartThreads = 4e6;
+constexpr double kWorkToShare = 3e5;
+
+}  // namespace
+
+void Context::poll() {
+  if (Workers::current_thread() != 0) {
+    workers_.checkpoint();
+  } else if (host_.wants_attention()) {
+    workers_.pause_for([&] { host_.attend(phase_, progress_); });
+  }
+}
+
+void Context::set_phase(const char* phase, double progress) {
+  if (!Workers::in_task()) {
+    phase_ = phase;
+    progress_ = progress;
+  }
+  poll();
+}
+
+void Context::notice(const std::string& topic, const std::string& message, const std::string& hint) {
+  finish_background();
+  host_.notice(topic, message, hint);
+}
+
+bool Context::worth_threads(double work) const {
+  return !Workers::in_task() && work >= (threads_started_ ? kWorkToShare : kWorkToStartThreads) &&
+         threads() > 1;
+}
+
+void Context::run_shared(size_t count, Workers::Task task) {
+  finish_background();
+  threads_started_ = true;
+  workers_.start(count, std::move(task));
+  workers_.finish([&] { poll(); });
+}
+
+void Context::start_background(size_t count, double work, Workers::Task task) {
+  finish_background();
+  if (worth_threads(work)) {
+    threads_started_ = true;
+    workers_.start(count, std::move(task));
+  } else {
+    for (size_t index = 0; index < count; ++index) task(index, 0);
+  }
+}
+
+void Context::finish_background() noexcept {
+  workers_.finish([] {});
+}
+
+}  // namespace pgu

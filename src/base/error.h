@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cmath>
+#include <exception>
+#include <locale>
+#include <sstream>
+#include <string>
+#include <utility>
+
+namespace pgu {
+
+// Each kind has its own SQLSTATE; see pg/guard.cpp.
+enum class Fault {
+  kBadParameter,
+  kBadData,
+  kBadText,
+  kWrongType,
+  kMissingColumn,
+  kDuplicateColumn,
+  kMissingValue,
+  kOutOfRange,
+  kDamaged,
+  kLimit,
+  kMemorySetting,
+  kUnsupported,
+};
+
+// A mistake that the user can mend. `message` says what was expected and what came, `hint` the way out.
+class Error : public std::exception {
+ public:
+  Error(Fault fault, std::string message, std::string hint)
+      : fault_(fault), message_(std::move(message)), hint_(std::move(hint)) {}
+
+  Fault fault() const { return fault_; }
+  const char* what() const noexcept override { return message_.c_str(); }
+  const std::string& hint() const { return hint_; }
+
+ private:
+  Fault fault_;
+  std::string message_;
+  std::string hint_;
+};
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(15);
+  (text << ... << parts);
+  return text.str();
+}
+
+inline std::string in_quotes(std::string_view name) { return '"' + std::string(name) + '"'; }
+
+// "a, b, c"
+template <class Names>
+std::string listed(const Names& names) {
+  std::string text;
+  for (const auto& name : names) text.append(text.empty() ? "" : ", ").append(name);
+  return text;
+}
+
+inline double require_finite(double result) {
+  if (std::isfinite(result)) return result;
+  throw Error(
+      Fault::kOutOfRange, "expected a finite result, got an overflow",
+      "The values are too far apart for double precision. Rescale the features, or filter extreme rows out.");
+}
+
+}  // namespace pgu

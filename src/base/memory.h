@@ -1,0 +1,145 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "base/host.h"
+#include "base/slabs.h"
+
+// One budget for all fits of a query. Blocks move to the temporary file to make room; reservations cannot.
+// Helper threads may use the bytes of a pinned block, and nothing else here.
+namespace pgu {
+
+class MemoryPool;
+
+// A claim on the budget for memory that the holder allocates in the ordinary way.
+class Reservation {
+ public:
+  Reservation() = default;
+  // `what` completes "not enough memory for ...".
+  Reservation(MemoryPool& pool, double bytes, const char* what);
+  Reservation(Reservation&& other) noexcept : pool_(other.pool_), bytes_(std::exchange(other.bytes_, 0)) {}
+  Reservation& operator=(Reservation&& other) noexcept {
+    std::swap(pool_, other.pool_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Reservation();
+
+  size_t bytes() const { return bytes_; }
+
+ private:
+  MemoryPool* pool_ = nullptr;
+  size_t bytes_ = 0;
+};
+
+// Bytes that live in memory or in the temporary file. Any use of the pool may evict a block that is not
+// pinned.
+class Block {
+ public:
+  Block(MemoryPool& pool, size_t capacity);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  ~Block();
+
+  size_t size() const { return size_; }
+  // Valid while pinned.
+  std::byte* data() const { return data_; }
+  // Room for more bytes at the end, or null: eviction leaves a block no room.
+  std::byte* extend(size_t bytes) {
+    if (capacity_ - size_ < bytes) return nullptr;
+    return data_ + std::exchange(size_, size_ + bytes);
+  }
+  // Only while the file has no copy, as after pinning for writing.
+  void shrink(size_t size) { size_ = size; }
+  // No more will be appended, so this block is evicted before those that are still filling.
+  void seal();
+
+ private:
+  friend class MemoryPool;
+  friend class Pin;
+  static constexpr uint64_t kNoExtent = ~uint64_t{0};
+
+  MemoryPool& pool_;
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
+  size_t capacity_;
+  size_t allocated_ = 0;
+  uint64_t extent_ = kNoExtent;  // where the file has a current copy
+  Block* previous_ = nullptr;
+  Block* next_ = nullptr;
+  uint32_t pins_ = 0;
+  bool sealed_ = false;
+};
+
+// Keeps a block in memory.
+class Pin {
+ public:
+  enum Access { kRead, kWrite };
+
+  explicit Pin(Block& block, Access access = kRead);
+  Pin(Pin&& other) noexcept : block_(std::exchange(other.block_, nullptr)) {}
+  Pin& operator=(Pin&&) = delete;
+  ~Pin();
+
+  template <class T = std::byte>
+  T* data() const {
+    return reinterpret_cast<T*>(block_->data_);
+  }
+
+ private:
+  Block* block_;
+};
+
+class MemoryPool {
+ public:
+  // What cannot spill may pass the limit by this much, so that a small limit means more spilling, not
+  // refusal.
+  static constexpr size_t kWorkingMargin = 40 * kMiB;
+
+  MemoryPool(Host& host, size_t limit) : host_(host), limit_(limit) {}
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
+  ~MemoryPool();
+
+  size_t limit() const { return limit_; }
+  void set_limit(size_t limit) { limit_ = limit; }
+  size_t used() const { return used_; }
+  // How much more could be reserved.
+  size_t available() const;
+
+ private:
+  friend class Block;
+  friend class Pin;
+  friend class Reservation;
+
+  struct Queue {
+    Block* oldest = nullptr;
+    Block* newest = nullptr;
+  };
+
+  void claim(double bytes, const char* what, bool from_slab = false);
+  void allocate(Block& block, size_t bytes);
+  void deallocate(Block& block) noexcept;
+  void enqueue(Block& block) noexcept;
+  void dequeue(Block& block) noexcept;
+  void evict(Block& block);
+  void load(Block& block);
+  void free_extent(Block& block) noexcept;
+
+  Host& host_;
+  size_t limit_;
+  size_t used_ = 0;
+  size_t evictable_ = 0;
+  size_t freed_since_trim_ = 0;
+  Slabs slabs_;
+  std::array<Queue, 2> queues_;  // by Block::sealed_
+  uint64_t file_end_ = 0;
+  size_t extents_in_use_ = 0;
+  std::map<size_t, std::vector<uint64_t>> free_extents_;  // by length
+};
+
+}  // namespace pgu

@@ -1,0 +1,33 @@
+#include "base/value.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace pgu {
+
+std::string Value::describe() const {
+  if (const auto* flag = as<bool>()) return *flag ? "true" : "false";
+  if (const auto* number = as<double>()) return concat(*number);
+  if (const auto* text = as<std::string>()) return in_quotes(abridged(*text));
+  if (as<List>() != nullptr) return "an array";
+  return is_null() ? "null" : "an object";
+}
+
+const Value* find_member(const Value::Object& object, std::string_view key) {
+  for (const auto& [name, value] : object) {
+    if (name == key) return &value;
+  }
+  return nullptr;
+}
+
+void set_member(Value::Object& object, std::string_view key, Value value) {
+  for (auto& member : object) {
+    if (member.first == key) {
+      member.second = std::move(value);
+      return;
+    }
+  }
+  object.emplace_back(key, std::move(value));
+}
+
+}  // namespace pgu

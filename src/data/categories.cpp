@@ -1,0 +1,86 @@
+#include "data/categories.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/product_limits.h"
+#include "base/text.h"
+
+namespace pgu {
+
+double category_code(std::string_view label) {
+  return static_cast<double>(static_cast<int64_t>(hash_bytes(label.data(), label.size()) >> 12) + 1);
+}
+
+const std::vector<Categories::Entry>& Categories::of(size_t column) const {
+  static const std::vector<Entry> none;
+  return column < columns_.size() ? columns_[column] : none;
+}
+
+void Categories::note(const Layout& layout, size_t column, double code, std::string_view label) {
+  if (columns_.empty()) columns_.resize(layout.columns().size());
+  std::vector<Entry>& entries = columns_[column];
+  // Counting has no branch to mispredict.
+  const auto place =
+      entries.begin() +
+      std::count_if(entries.begin(), entries.end(), [code](const Entry& entry) { return entry.code < code; });
+  if (place != entries.end() && place->code == code) return;
+
+  const std::string& name = layout.columns()[column].name;
+  const bool has_null = !entries.empty() && entries.front().code == kNullCategory;
+  if (code != kNullCategory && entries.size() - (has_null ? 1 : 0) == kMaxCategories) {
+    throw Error(Fault::kLimit,
+                concat("column ", in_quotes(name), " has more than ", kMaxCategories, " different values"),
+                concat("Leave it out with the option {\"exclude\": [", in_quotes(name),
+                       "]}, cast it if it holds numbers, or group its rare values."));
+  }
+  entries.insert(place, {code, std::string(label)});
+  ++values_;
+  bytes_ += 2 * sizeof(Entry) + label.size();
+  if (layout.slots() + values_ > kMaxFeatures && feature_count(layout) > kMaxFeatures) {
+    throw Error(
+        Fault::kLimit,
+        concat("expected at most ", kMaxFeatures, " features, got more with the values of ", in_quotes(name)),
+        "Each value of a category is a feature. Leave columns out with the option \"exclude\".");
+  }
+}
+
+void Categories::merge(const Layout& layout, const Categories& other) {
+  for (size_t column = 0; column < other.columns_.size(); ++column) {
+    for (const Entry& entry : other.of(column)) note(layout, column, entry.code, entry.label);
+  }
+}
+
+size_t Categories::feature_count(const Layout& layout) const {
+  size_t count = values_;
+  for (const Column& column : layout.columns())
+    count += column.kind == ColumnKind::kCategory ? 0 : column.width;
+  return count;
+}
+
+void Categories::write(const Layout& layout, ByteWriter& out) const {
+  for (size_t column = 0; column < layout.columns().size(); ++column) {
+    if (layout.columns()[column].kind != ColumnKind::kCategory) continue;
+    out.put_count(of(column).size());
+    for (const Entry& entry : of(column)) {
+      out.put(entry.code == kNullCategory);
+      out.put_text(entry.label);
+    }
+  }
+}
+
+Categories Categories::read(const Layout& layout, ByteReader& in) {
+  Categories categories;
+  for (size_t column = 0; column < layout.columns().size(); ++column) {
+    if (layout.columns()[column].kind != ColumnKind::kCategory) continue;
+    for (size_t left = in.get_count(0, kMaxCategories + 1); left > 0; --left) {
+      const bool is_null = in.get_flag();
+      const std::string label = in.get_text();
+      categories.note(layout, column, is_null ? kNullCategory : category_code(label), label);
+    }
+  }
+  return categories;
+}
+
+}  // namespace pgu

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "data/layout.h"
+
+namespace pgu {
+
+constexpr double kNullCategory = 0;
+
+// A category's slot holds a hash of its label, so that a raw row does not depend on the rows before it.
+double category_code(std::string_view label);
+
+// The values seen in each category column.
+class Categories {
+ public:
+  struct Entry {
+    double code;
+    std::string label;  // empty for NULL
+  };
+
+  // Sorted by code.
+  const std::vector<Entry>& of(size_t column) const;
+  void note(const Layout& layout, size_t column, double code, std::string_view label);
+  void merge(const Layout& layout, const Categories& other);
+  // With a feature for each value.
+  size_t feature_count(const Layout& layout) const;
+  size_t bytes() const { return bytes_; }
+
+  void write(const Layout& layout, ByteWriter& out) const;
+  static Categories read(const Layout& layout, ByteReader& in);
+
+ private:
+  std::vector<std::vector<Entry>> columns_;
+  size_t values_ = 0;
+  size_t bytes_ = 0;
+};
+
+}  // namespace pgu

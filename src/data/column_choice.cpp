@@ -1,0 +1,108 @@
+#include "data/column_choice.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace pgu {
+namespace {
+
+bool is_identifier(const OfferedColumn& offered) {
+  const std::string name = lowered(offered.column.name);
+  return offered.is_key || name == "id" || name.ends_with("_id");
+}
+
+size_t position_of(const std::vector<std::string>& names, const std::string& name, const char* option) {
+  if (const std::optional<size_t> position = find_name(names, name)) return *position;
+  throw Error(Fault::kMissingColumn,
+              concat("option \"", option, "\" names ", in_quotes(name), ", which is not a column of the row"),
+              concat("The row has the columns ", listed(names), "."));
+}
+
+void require_unique(const std::vector<std::string>& names, size_t position) {
+  if (std::count(names.begin(), names.end(), names[position]) == 1) return;
+  throw Error(Fault::kDuplicateColumn,
+              concat("column name ", in_quotes(names[position]), " appears more than once in the row"),
+              "Give each column a name of its own with AS.");
+}
+
+}  // namespace
+
+ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape shape,
+                            const ReadOptions& options) {
+  std::vector<std::string> names;
+  names.reserve(offered.size());
+  for (const OfferedColumn& candidate : offered) names.push_back(candidate.column.name);
+
+  std::vector<size_t> wanted;
+  if (options.columns) {
+    for (const std::string& name : *options.columns) wanted.push_back(position_of(names, name, "columns"));
+  } else {
+    wanted.resize(offered.size());
+    std::iota(wanted.begin(), wanted.end(), 0);
+  }
+  for (const std::string& name : options.exclude) {
+    const std::string& excluded = names[position_of(names, name, "exclude")];
+    std::erase_if(wanted, [&](size_t position) { return names[position] == excluded; });
+  }
+
+  ColumnChoice choice;
+  choice.source.shape = shape;
+  for (const size_t position : wanted) {
+    const OfferedColumn& candidate = offered[position];
+    if (std::count(choice.positions.begin(), choice.positions.end(), position) > 0) continue;
+    if (!options.columns && is_identifier(candidate)) {
+      choice.source.identifiers.push_back(names[position]);
+      continue;
+    }
+    require_unique(names, position);
+    if (!candidate.unusable_type.empty()) {
+      throw Error(Fault::kWrongType,
+                  concat("column ", in_quotes(names[position]), " has type ", candidate.unusable_type,
+                         "; expected a number, time, category, array or vector"),
+                  concat("Leave it out with the option {\"exclude\": [", in_quotes(names[position]),
+                         "]}, or cast it."));
+    }
+    choice.positions.push_back(position);
+    choice.source.columns.push_back(candidate.column);
+  }
+  if (choice.positions.empty()) {
+    throw Error(Fault::kBadParameter, "expected at least one feature column, got none",
+                "Identifiers are left out unless the option \"columns\" names them.");
+  }
+  return choice;
+}
+
+std::vector<size_t> match_columns(const Layout& layout, const std::vector<std::string>& names, Shape shape) {
+  std::vector<std::string> needed;
+  for (const Column& column : layout.columns()) needed.push_back(column.name);
+  std::vector<size_t> positions(needed.size());
+  if (shape != Shape::kNamedRow || layout.shape() != Shape::kNamedRow) {
+    if (names.size() != needed.size()) {
+      throw Error(Fault::kBadData,
+                  concat("expected a row of ", needed.size(), " columns, got ", names.size()),
+                  concat("Without names, columns are matched by position: ", listed(needed), "."));
+    }
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+  }
+  for (size_t c = 0; c < needed.size(); ++c) {
+    const std::optional<size_t> position = find_name(names, needed[c]);
+    // Another letter case will do, unless that spelling is a column of the model too.
+    if (!position ||
+        (names[*position] != needed[c] && std::count(needed.begin(), needed.end(), names[*position]) > 0)) {
+      throw Error(
+          Fault::kMissingColumn,
+          concat("the model needs the column ", in_quotes(needed[c]), ", got ",
+                 names.empty() ? "none" : listed(names)),
+          concat("The model's columns are ", listed(needed), ". Pass NULL for a value that is unknown."));
+    }
+    require_unique(names, *position);
+    positions[c] = *position;
+  }
+  return positions;
+}
+
+}  // namespace pgu

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/layout.h"
+
+namespace pgu {
+
+// A column of the input row.
+struct OfferedColumn {
+  Column column;
+  std::string unusable_type;  // the type's name, if it is neither number, category nor block
+  bool is_key = false;        // a uuid or the table's primary key
+};
+
+struct ColumnChoice {
+  Source source;
+  std::vector<size_t> positions;  // among the offered columns
+};
+
+// Applies `columns` and `exclude`, and leaves identifiers out.
+ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape shape,
+                            const ReadOptions& options);
+
+// Where each column of a model is among `names`: by name if both sides have names, and otherwise by position.
+std::vector<size_t> match_columns(const Layout& layout, const std::vector<std::string>& names, Shape shape);
+
+}  // namespace pgu

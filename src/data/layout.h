@@ -1,0 +1,120 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/value.h"
+
+// A raw row is an array of doubles: one slot for a number or a category, and one for each element of a block.
+namespace pgu {
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+// The values of these enums are stored.
+enum class Shape : uint8_t { kPoint, kNamedRow, kPositionalRow };
+enum class ColumnKind : uint8_t { kNumber, kCategory, kBlock };
+// How text is read for a column. The last two are for categories: char(n) and citext.
+enum class Unit : uint8_t { kPlain, kMoney, kInstant, kTimeOfDay, kInterval, kPadded, kCaseless };
+enum class Scale : uint8_t { kNone, kStandard };
+enum class Missing : uint8_t { kSkip, kMean, kError };
+enum class Metric : uint8_t { kEuclidean, kCosine, kHaversine };
+
+constexpr std::array<std::string_view, 2> kScaleNames = {"none", "standard"};
+constexpr std::array<std::string_view, 3> kMissingNames = {"skip", "mean", "error"};
+constexpr std::array<std::string_view, 3> kMetricNames = {"euclidean", "cosine", "haversine"};
+
+struct Column {
+  std::string name;
+  ColumnKind kind = ColumnKind::kNumber;
+  Unit unit = Unit::kPlain;
+  size_t width = 1;  // 0 for a block that has been NULL so far
+
+  bool operator==(const Column&) const = default;
+};
+
+// The options that decide how rows are read, as the user gave them.
+struct ReadOptions {
+  std::optional<Scale> scale;
+  std::optional<Missing> missing;
+  std::optional<Metric> metric;
+  Value::Object fills;
+  std::vector<std::string> log;
+  bool log_all = false;
+  std::optional<std::vector<std::string>> columns;
+  std::vector<std::string> exclude;
+};
+
+// What the input is. A point is one unnamed block, whose elements go by the names f1, f2, ...
+struct Source {
+  Shape shape = Shape::kPoint;
+  std::vector<Column> columns;
+  bool geographic = false;
+  bool single_precision = false;         // every value fits a float
+  std::vector<std::string> identifiers;  // columns that were left out without being asked
+};
+
+// A source with its options applied. Immutable, and shared between groups.
+class Layout {
+ public:
+  Layout(Source source, const ReadOptions& options);
+  static Layout read(ByteReader& in);
+  void write(ByteWriter& out) const;
+
+  const Source& source() const { return source_; }
+  Shape shape() const { return source_.shape; }
+  const std::vector<Column>& columns() const { return source_.columns; }
+  Scale scale() const { return *options_.scale; }
+  Missing missing() const { return *options_.missing; }
+  Metric metric() const { return *options_.metric; }
+  const ReadOptions& options() const { return options_; }
+
+  size_t slots() const { return starts_.back(); }
+  size_t start(size_t column) const { return starts_[column]; }
+  bool is_category(size_t slot) const { return !category_slots_.empty() && category_slots_[slot]; }
+  bool has_categories() const { return !category_slots_.empty(); }
+  const std::vector<size_t>& log_slots() const { return log_slots_; }
+  bool stores_floats() const { return source_.single_precision && options_.fills.empty(); }
+  // The label that stands in for NULL in a category column, if there is one.
+  const std::string* category_fill(size_t column) const;
+  // What stands in for a missing value, or kMissing.
+  double fill(size_t slot) const { return fills_.empty() ? kMissing : fills_[slot]; }
+  std::string slot_name(size_t slot) const;
+  // `scale`, `missing`, `log` and `columns` as applied.
+  Value::Object applied_options() const;
+
+  std::shared_ptr<const Layout> with_width(size_t column, size_t width) const;
+  // Throws unless rows of `other` mean the same as rows of this layout. Unknown widths match any.
+  void require_same_reading(const Layout& other) const;
+
+  // Applies fills and the missing-value rule in place. Returns the largest magnitude, or nothing for a row to
+  // skip.
+  std::optional<double> prepare(double* raw) const;
+  void apply_log(Matrix& rows) const;
+  bool is_logged(size_t slot) const { return std::binary_search(log_slots_.begin(), log_slots_.end(), slot); }
+
+ private:
+  std::pair<size_t, size_t> slots_named(std::string& name, const char* option) const;
+  void resolve_log();
+  void resolve_fills();
+  std::optional<double> prepare_incomplete(double* raw) const;
+  [[noreturn]] static void throw_missing(const std::string& name);
+  void check_place(const double* raw) const;
+
+  Source source_;
+  ReadOptions options_;
+  std::vector<size_t> starts_;
+  std::vector<bool> category_slots_;
+  std::vector<size_t> log_slots_;
+  std::optional<size_t> absent_block_;  // has been NULL so far, and needs a value
+  std::vector<double> fills_;           // by slot; empty if there are none
+};
+
+// For haversine: 0 if the latitude comes first, as the column names may say, and otherwise 1.
+size_t latitude_slot(const Layout& layout);
+
+}  // namespace pgu

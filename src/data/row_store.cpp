@@ -1,0 +1,134 @@
+#include "data/row_store.h"
+
+namespace pgu {
+namespace {
+
+constexpr int kRoutingBits = 7;
+constexpr size_t kRoutingBytes = kMiB;
+constexpr double kLargestExactWhole = 0x1p53;
+
+}  // namespace
+
+void RowStore::add(const double* values, RecordHeader header) {
+  block_starts_.clear();
+  weight_ += header.weight;
+  if (header.weight != 1) {
+    whole_weights_ &= header.weight < kLargestExactWhole &&
+                      static_cast<double>(static_cast<int64_t>(header.weight)) == header.weight;
+  }
+  const size_t bytes = format_.bytes();
+  RecordChain& chain =
+      buckets_.empty() ? rows_ : buckets_[hash_row(values, format_.width) >> (64 - kRoutingBits)].chain;
+  format_.write(chain.append(context_->pool(), bytes), values, header);
+  if (rows_.rows() * bytes - kRoutingBytes < bytes) start_routing();
+}
+
+// Dealing rows out as they come saves a pass, but needs a block open for each bucket: too many if groups
+// abound.
+void RowStore::start_routing() {
+  const MemoryPool& pool = context_->pool();
+  if (pool.limit() < 32 * kMiB || pool.used() > 8 * kRoutingBytes) return;
+  buckets_ = split_bucket(*context_, format_, {std::exchange(rows_, {}), 0}, kRoutingBits);
+}
+
+void RowStore::reformat(RecordFormat format, Widening widening) {
+  RowStore wider(*context_, format);
+  buckets_.push_back({std::exchange(rows_, {}), 0});
+  for (Bucket& bucket : buckets_) {
+    bucket.chain.drain_rows(format_, [&](std::vector<double>& row, RecordHeader header) {
+      context_->poll();
+      widening.apply(row);
+      wider.add(row.data(), header);
+    });
+  }
+  *this = std::move(wider);
+}
+
+void RowStore::sort() {
+  if (!block_starts_.empty()) return;
+  if (buckets_.empty()) buckets_.push_back({std::exchange(rows_, {}), 0});
+  SortedRows sorted = sort_buckets(*context_, format_, std::exchange(buckets_, {}));
+  rows_ = std::move(sorted.chain);
+  largest_weight_ = sorted.largest_weight;
+
+  block_starts_.push_back(0);
+  for (const auto& block : rows_.blocks())
+    block_starts_.push_back(block_starts_.back() + block->size() / format_.bytes());
+  if (whole_weights_ && weight_ < kLargestExactWhole) return;
+  weight_ = 0;  // Rounded in the order of arrival so far.
+  rows_.for_each_block(format_.bytes(), [&](const std::byte* records, size_t count) {
+    context_->poll();
+    for (size_t i = 0; i < count; ++i) weight_ += RecordFormat::header(records + i * format_.bytes()).weight;
+  });
+}
+
+size_t RowStore::block_of(size_t row) const {
+  return static_cast<size_t>(std::upper_bound(block_starts_.begin(), block_starts_.end(), row) -
+                             block_starts_.begin()) -
+         1;
+}
+
+void RowStore::read_tile(size_t first, size_t count, RowBatch& tile) const {
+  tile.resize(count);
+  for (size_t block = block_of(first), done = 0; done < count; ++block) {
+    const size_t taken = std::min(count - done, block_starts_[block + 1] - first - done);
+    const std::byte* records =
+        rows_.blocks()[block]->data() + (first + done - block_starts_[block]) * format_.bytes();
+    tile.fill(done, format_, records, taken);
+    done += taken;
+  }
+}
+
+void RowStore::for_each_row(const std::function<void(const double*, double)>& visit) const {
+  RowBatch rows(format_.width);
+  rows_.for_each_block(format_.bytes(), [&](const std::byte* records, size_t count) {
+    context_->poll();
+    rows.resize(count);
+    rows.fill(0, format_, records, count);
+    for (size_t i = 0; i < count; ++i) visit(rows.values[i], rows.weights[i]);
+  });
+}
+
+void RowStore::scan(const Pass& pass, const Steps& steps) const {
+  const size_t total = std::min(pass.rows, rows());
+  const size_t row_bytes = (format_.width + 2) * sizeof(double);
+  const size_t tile_rows =
+      pass.tile_rows != 0 ? pass.tile_rows
+                          : tile_rows_for(pass.work_per_row,
+                                          std::clamp<size_t>(round_up(16 * kKiB / row_bytes, 32), 32, 256));
+  // Long enough to outweigh merging a result, short enough that small inputs still make several tasks.
+  const size_t task_rows = round_up(std::clamp<size_t>(std::min(4 * kMiB / row_bytes, total / 8), 1, 16384),
+                                    round_up(256, tile_rows));
+  const size_t tasks = divide_up(total, task_rows);
+  const size_t slot_bytes = pass.partial_bytes + 3 * std::min(tile_rows, total) * row_bytes;
+  const size_t affordable = context_->pool().available() / 2 / (slot_bytes + task_rows * format_.bytes());
+  const size_t wanted = context_->threads() == 1 ? 1 : 4 * context_->threads();
+  const size_t slots = std::max<size_t>(std::min({wanted, affordable, tasks}), 1);
+  const Reservation memory =
+      context_->reserve(static_cast<double>(slots * slot_bytes), "a pass over the rows");
+  steps.prepare(slots);
+  std::vector<RowBatch> tiles(std::min(context_->threads(), tasks == 1 ? 1 : SIZE_MAX),
+                              RowBatch(format_.width));
+
+  for (size_t wave = 0; wave < total; wave += slots * task_rows) {
+    if (wave > 0) context_->set_progress(static_cast<double>(wave) / static_cast<double>(total));
+    const size_t end = std::min(wave + slots * task_rows, total);
+    const size_t wave_tasks = divide_up(end - wave, task_rows);
+    std::vector<Pin> pins;
+    for (size_t block = block_of(wave); block_starts_[block] < end; ++block)
+      pins.emplace_back(*rows_.blocks()[block]);
+    const double work =
+        static_cast<double>(total) * (pass.work_per_row + 10.0 * static_cast<double>(format_.width + 2));
+    context_->parallel_for(wave_tasks, work, [&](size_t slot, size_t thread) {
+      const size_t task_end = std::min(wave + (slot + 1) * task_rows, end);
+      for (size_t first = wave + slot * task_rows; first < task_end; first += tile_rows) {
+        context_->poll();
+        read_tile(first, std::min(tile_rows, task_end - first), tiles[thread]);
+        steps.visit(slot, first, tiles[thread]);
+      }
+    });
+    for (size_t slot = 0; slot < wave_tasks; ++slot) steps.finish(slot);
+  }
+}
+
+}  // namespace pgu

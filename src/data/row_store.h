@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+
+#include "base/context.h"
+#include "data/canonical_order.h"
+
+namespace pgu {
+
+// How to go through stored rows. Tiles and tasks are cut by row number alone, so sums over them do not depend
+// on threads or memory.
+struct Pass {
+  size_t rows = SIZE_MAX;    // a prefix
+  double work_per_row = 0;   // beyond reading it
+  size_t partial_bytes = 0;  // the memory of one task's result
+  size_t tile_rows = 0;      // 0 for a size that stays in the cache
+};
+
+// At most `most`, and few enough that a tile ends soon after a cancel.
+inline size_t tile_rows_for(double work_per_row, size_t most) {
+  return std::min(most, round_up(static_cast<size_t>(2e8 / (work_per_row + 1)) + 1, 16));
+}
+
+// All rows of one group.
+class RowStore {
+ public:
+  struct Steps {
+    std::function<void(size_t slots)> prepare;
+    // On any thread. A slot serves one task at a time, and gets its tiles in order.
+    std::function<void(size_t slot, size_t first, RowBatch& tile)> visit;
+    // On the calling thread, in the order of the tasks.
+    std::function<void(size_t slot)> finish;
+  };
+
+  RowStore(Context& context, RecordFormat format) : context_(&context), format_(format) {}
+
+  const RecordFormat& format() const { return format_; }
+  void add(const double* values, RecordHeader header);
+  void reformat(RecordFormat format, Widening widening);
+
+  // Puts the rows in canonical order. More may be added afterwards; the rest of this class needs them sorted.
+  void sort();
+  size_t rows() const { return rows_.rows(); }
+  double weight() const { return weight_; }
+  double largest_weight() const { return largest_weight_; }
+  void scan(const Pass& pass, const Steps& steps) const;
+  // On this thread, so `visit` may add to another store.
+  void for_each_row(const std::function<void(const double* values, double weight)>& visit) const;
+
+ private:
+  void start_routing();
+  void read_tile(size_t first, size_t count, RowBatch& tile) const;
+  size_t block_of(size_t row) const;
+
+  Context* context_;
+  RecordFormat format_;
+  RecordChain rows_;
+  std::vector<Bucket> buckets_;  // takes the place of rows_ once a store is large
+  std::vector<size_t> block_starts_;
+  double weight_ = 0;
+  double largest_weight_ = 0;
+  bool whole_weights_ = true;
+};
+
+}  // namespace pgu

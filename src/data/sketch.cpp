@@ -1,0 +1,226 @@
+#include "data/sketch.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "base/envelope.h"
+#include "base/error.h"
+#include "data/dataset.h"
+
+namespace pgu {
+
+Sketch::Sketch(Context& context, std::shared_ptr<const Layout> layout)
+    : Collector(context, std::move(layout)), pending_format_(format()) {}
+
+Sketch::Sketch(Context& context, std::shared_ptr<const Layout> layout, std::optional<size_t> rows,
+               uint64_t seed)
+    : Sketch(context, std::move(layout)) {
+  sample_.emplace(context, format(), rows.value_or(PrioritySample::kDefaultRows), seed);
+  inherits_capacity_ = !rows;
+}
+
+void Sketch::keep(const double* raw, double weight) {
+  pending_format_.write(pending_.append(context().pool(), pending_format_.bytes()), raw, {weight, 1});
+  if (pending_.rows() < batch_rows_) return;
+  check_width();
+  // Enough rows to outweigh going through the products, which may have to come from the temporary file.
+  batch_rows_ = std::max<size_t>(4096 / (layout().slots() + 2), 255);
+  if (pending_.rows() >= batch_rows_) flush();
+}
+
+void Sketch::check_width() {
+  const size_t features = census_.categories.feature_count(layout());
+  if (sample_ && features > kMaxCovarianceWidth) {
+    keeps_scatter_ = false;
+    scatter_.reset();
+  }
+  if (!sample_ && features > kMaxCovarianceFeatures) {
+    throw Error(
+        Fault::kLimit,
+        concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", features),
+        "Use fewer features.");
+  }
+}
+
+Scatter& Sketch::scatter() {
+  if (!scatter_) scatter_.emplace(context(), layout().slots());
+  return *scatter_;
+}
+
+// The pending rows lack the slots of `widening`.
+void Sketch::flush(Widening widening) {
+  check_width();
+  const size_t slots = layout().slots();
+  if (keeps_stats() && stats_.size() == 0) {
+    stats_memory_ = context().reserve(static_cast<double>(slots * sizeof(SlotStats::Slot)), "the means");
+    stats_ = SlotStats(slots);
+  }
+  if (pending_.rows() == 0) return;
+
+  const size_t count = pending_.rows();
+  const size_t widest = slots + census_.categories.feature_count(layout());
+  const Reservation memory =
+      context().reserve(static_cast<double>((count + 1) * widest * sizeof(double)), "a batch of rows");
+  RowBatch rows(slots);
+  rows.values.reserve_rows(count + 1);
+  if (widening.count == 0) {
+    rows.resize(count);
+    size_t done = 0;
+    pending_.drain(pending_format_.bytes(), [&](const std::byte* records, size_t in_block) {
+      rows.fill(std::exchange(done, done + in_block), pending_format_, records, in_block);
+    });
+  } else {
+    pending_.drain_rows(pending_format_, [&](std::vector<double>& row, RecordHeader header) {
+      widening.apply(row);
+      rows.values.append(row.data());
+      rows.weights.push_back(header.weight);
+      rows.counts.push_back(header.count);
+    });
+  }
+  weight_ = std::accumulate(rows.weights.begin(), rows.weights.end(), weight_);
+
+  std::optional<RowBatch> unlogged;
+  if (sample_ && !layout().log_slots().empty()) unlogged = rows;
+  layout().apply_log(rows.values);
+  if (keeps_stats()) stats_.add(rows.values.data(), count, rows.weights.data());
+  if (sample_) sample_->add(layout(), stats_, unlogged ? *unlogged : rows);
+  if (keeps_scatter_) scatter().add(layout(), rows);
+}
+
+void Sketch::reformat(Widening widening) {
+  check_width();
+  Widening logged = widening;
+  if (layout().is_logged(widening.at)) logged.fill = std::asinh(widening.fill);
+  if (stats_.size() > 0) stats_.widen(logged, weight_);
+  if (scatter_ && widening.count > 0) scatter_->widen(logged);
+  if (sample_) sample_->reformat(format(), widening);
+  if (census_.rows > 0) flush(widening);
+  pending_format_ = format();
+}
+
+void Sketch::absorb(Sketch& other) {
+  flush();
+  other.flush();
+  require_intact(!keeps_stats() || other.keeps_stats(), "it has no means");
+  if (keeps_stats()) stats_.merge(other.stats_);
+  if (sample_) {
+    require_intact(other.sample_.has_value(), "it has no sample");
+    if (inherits_capacity_)
+      sample_->set_capacity(std::max(weight_ == 0 ? 0 : sample_->capacity(), other.sample_->capacity()));
+    if (other.sample_->thinned()) sample_->mark_thinned();
+    other.sample_->for_each_batch([&](const RowBatch& rows) { sample_->add(layout(), stats_, rows); });
+  }
+  weight_ += other.weight_;
+
+  if (other.keeps_scatter_) {
+    if (keeps_scatter_) scatter().merge(std::move(other.scatter()));
+  } else if (sample_) {
+    keeps_scatter_ = false;
+    scatter_.reset();
+  } else {
+    census_.estimated |= other.sample_->thinned();
+    other.sample_->for_each_batch([&](RowBatch& rows) {
+      layout().apply_log(rows.values);
+      scatter().add(layout(), rows);
+    });
+  }
+}
+
+Encoding Sketch::encoding() {
+  flush();
+  return make_encoding(context(), census_, stats_, weight_);
+}
+
+Moments Sketch::moments(const Encoding& encoding) { return scatter().moments(encoding); }
+
+Value::Object Sketch::info() {
+  flush();
+  Census described = census_;
+  described.magnitude = 0;
+  const Encoding encoding(described, stats_, weight_);
+  const std::vector<std::string> names = encoding.feature_names();
+  Value::List means;
+  for (const Encoding::Feature& feature : encoding.features()) {
+    const double mean = stats_[feature.slot].mean;
+    means.push_back(feature.is_category ? Value() : Value(feature.logged ? std::sinh(mean) : mean));
+  }
+  Value::Object options = layout().applied_options();
+  options.emplace_back("rows", sample_->capacity());
+  return {{"method", "sketch"},
+          {"dimensions", names.size()},
+          {"features", Value::List(names.begin(), names.end())},
+          {"means", std::move(means)},
+          {"rows", census_.rows},
+          {"rows_skipped", census_.skipped},
+          {"weight", weight_},
+          {"sample_rows", sample_->rows()},
+          {"estimated", sample_->thinned()},
+          {"has_covariance", keeps_scatter_},
+          {"options", std::move(options)}};
+}
+
+std::string Sketch::write() {
+  flush();
+  if (sample_) sample_->thin(layout(), stats_);
+  const size_t columns = keeps_scatter_ ? layout().slots() : 0;
+  const size_t bytes =
+      (sample_ ? sample_->rows() * format().bytes() : 0) + columns * (columns + 16) / 2 * sizeof(double);
+  const Reservation memory = context().reserve(2 * static_cast<double>(bytes), "the sketch");
+  EnvelopeWriter envelope(StoredKind::kSketch, bytes);
+  envelope.section("READ", [&](ByteWriter& out) { layout().write(out); });
+  envelope.section("CENS", [&](ByteWriter& out) {
+    out.put(static_cast<uint64_t>(census_.rows));
+    out.put(static_cast<uint64_t>(census_.skipped));
+    out.put(weight_);
+    out.put(census_.magnitude);
+    out.put(census_.estimated);
+    census_.categories.write(layout(), out);
+  });
+  if (keeps_stats()) envelope.section("STAT", [&](ByteWriter& out) { stats_.write(out); });
+  if (keeps_scatter_) envelope.section("PROD", [&](ByteWriter& out) { scatter().write(out); });
+  if (sample_)
+    envelope.section("SAMP", [&](ByteWriter& out) { sample_->write(out, {weight_, census_.rows}); });
+  return envelope.finish();
+}
+
+std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes) {
+  const EnvelopeReader envelope(bytes, StoredKind::kSketch);
+  auto sketch = std::make_unique<Sketch>(
+      context, std::make_shared<const Layout>(envelope.section("READ", Layout::read)));
+  const Layout& layout = sketch->layout();
+  Census& census = sketch->census_;
+  census.categories = envelope.section("CENS", [&](ByteReader& in) {
+    census.rows = static_cast<double>(in.get<uint64_t>());
+    census.skipped = static_cast<double>(in.get<uint64_t>());
+    sketch->weight_ = in.get_nonnegative();
+    census.magnitude = in.get_nonnegative();
+    census.estimated = in.get_flag();
+    return Categories::read(layout, in);
+  });
+  require_intact(census.rows <= 0x1p53 && census.skipped <= 0x1p53 &&
+                     (census.rows > 0) == (sketch->weight_ > 0) && (census.rows == 0 || layout.slots() > 0),
+                 "its counts disagree");
+  for (size_t column = 0; column < layout.columns().size(); ++column) {
+    require_intact(census.rows == 0 || layout.columns()[column].kind != ColumnKind::kCategory ||
+                       !census.categories.of(column).empty(),
+                   "a category has no values");
+  }
+  if (envelope.has("SAMP")) {
+    sketch->sample_.emplace(
+        envelope.section("SAMP", [&](ByteReader& in) { return PrioritySample::read(context, layout, in); }));
+    require_intact((sketch->sample_->rows() > 0) == (census.rows > 0), "its counts disagree");
+    sketch->store_floats(sketch->sample_->format().floats);
+  }
+  if (sketch->keeps_stats()) {
+    sketch->stats_ =
+        envelope.section("STAT", [&](ByteReader& in) { return SlotStats::read(in, layout.slots()); });
+  }
+  sketch->keeps_scatter_ = envelope.has("PROD") || !sketch->sample_;
+  if (sketch->keeps_scatter_) {
+    sketch->scatter_.emplace(
+        envelope.section("PROD", [&](ByteReader& in) { return Scatter::read(context, layout, in); }));
+  }
+  return sketch;
+}
+
+}  // namespace pgu

@@ -1,0 +1,133 @@
+#include "data/text_values.h"
+
+#include <charconv>
+#include <chrono>
+#include <cstdint>
+
+#include "base/error.h"
+#include "base/product_limits.h"
+#include "base/text.h"
+#include "data/layout.h"
+
+namespace pgu {
+namespace {
+
+constexpr int64_t kMicroseconds = 1000000;
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpaces);
+  return first == std::string_view::npos ? ""
+                                         : text.substr(first, text.find_last_not_of(kSpaces) + 1 - first);
+}
+
+// Reads from the front of a text. A failure sticks, so that callers check once at the end.
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : rest_(trimmed(text)) {}
+
+  bool take(std::string_view prefix) {
+    if (!rest_.starts_with(prefix)) return false;
+    rest_.remove_prefix(prefix.size());
+    return true;
+  }
+  void require(bool condition) { failed_ |= !condition; }
+  bool at_digit() const { return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
+  int digits(size_t least, size_t most, int largest) {
+    int value = 0;
+    size_t count = 0;
+    for (; count < most && at_digit(); ++count, rest_.remove_prefix(1)) value = value * 10 + (rest_[0] - '0');
+    require(count >= least && value <= largest);
+    return value;
+  }
+  bool succeeded() const { return !failed_ && rest_.empty(); }
+
+ private:
+  std::string_view rest_;
+  bool failed_ = false;
+};
+
+// In microseconds since midnight UTC.
+int64_t read_time(Cursor& cursor) {
+  int64_t seconds = int64_t{cursor.digits(2, 2, 24)} * 3600;
+  cursor.require(cursor.take(":"));
+  seconds += int64_t{cursor.digits(2, 2, 59)} * 60;
+  int64_t fraction = 0;
+  if (cursor.take(":")) {
+    seconds += cursor.digits(2, 2, 60);
+    if (cursor.take(".")) {
+      for (int64_t unit = kMicroseconds / 10; cursor.at_digit(); unit /= 10)
+        fraction += unit * cursor.digits(1, 1, 9);
+    }
+  }
+  const int64_t sign = cursor.take("+") ? -1 : cursor.take("-") ? 1 : 0;
+  if (sign == 0) cursor.take("Z");
+  for (int64_t unit = 3600; sign != 0 && unit > 0; unit /= 60) {
+    if (unit < 3600 && !cursor.take(":") && !cursor.at_digit()) break;
+    seconds += sign * unit * cursor.digits(2, 2, 59);
+  }
+  return seconds * kMicroseconds + fraction;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+void parse_number_list(std::string_view text, std::vector<double>& values) {
+  values.clear();
+  std::string_view rest = trimmed(text);
+  const bool bracketed = (rest.starts_with('{') && rest.ends_with('}')) ||
+                         (rest.starts_with('[') && rest.ends_with(']')) ||
+                         (rest.starts_with('(') && rest.ends_with(')'));
+  if (bracketed) rest = trimmed(rest.substr(1, rest.size() - 2));
+  for (bool more = !rest.empty(); more;) {
+    const size_t comma = bracketed ? rest.find(',') : std::string_view::npos;
+    const std::string_view item = trimmed(rest.substr(0, comma));
+    const std::optional<double> value = equal_ignoring_case(item, "null") ? kMissing : parse_number(item);
+    if (!value) {
+      throw Error(Fault::kBadText,
+                  concat("expected numbers such as {1,2} or [1,2], got ", in_quotes(abridged(text))),
+                  "To use text as a category, pass a row: the alias of a table or subquery, or ROW(...).");
+    }
+    if (values.size() == kMaxFeatures) {
+      throw Error(Fault::kLimit, concat("expected at most ", kMaxFeatures, " features, got more"),
+                  "Use fewer features.");
+    }
+    values.push_back(*value);
+    more = comma != std::string_view::npos;
+    if (more) rest.remove_prefix(comma + 1);
+  }
+}
+
+std::optional<double> parse_instant(std::string_view text) {
+  if (equal_ignoring_case(text, "infinity") || equal_ignoring_case(text, "-infinity")) return kMissing;
+  const bool before_christ = text.ends_with(" BC");
+  Cursor cursor(text.substr(0, text.size() - (before_christ ? 3 : 0)));
+  const int year = cursor.digits(4, 5, 32000);
+  cursor.require(cursor.take("-"));
+  const int month = cursor.digits(2, 2, 12);
+  cursor.require(cursor.take("-"));
+  const int day = cursor.digits(2, 2, 31);
+  const int64_t time = cursor.take("T") || cursor.take(" ") ? read_time(cursor) : 0;
+  if (!cursor.succeeded()) return std::nullopt;
+  const auto date = std::chrono::year(before_christ ? 1 - year : year) / month / day;
+  if (!date.ok()) return std::nullopt;
+  const int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
+  return static_cast<double>(days * 86400 * kMicroseconds + time) / kMicroseconds;
+}
+
+std::optional<double> parse_time_of_day(std::string_view text) {
+  Cursor cursor(text);
+  const int64_t time = read_time(cursor);
+  if (!cursor.succeeded()) return std::nullopt;
+  return static_cast<double>(time) / kMicroseconds;
+}
+
+}  // namespace pgu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+// Features written as text. Nothing here depends on a locale or a setting.
+namespace pgu {
+
+// A decimal number, NaN or Infinity, with spaces around it.
+std::optional<double> parse_number(std::string_view text);
+
+// "{1,2}", "[1,2]", "(1,2)" or one number. NULL is a missing value.
+void parse_number_list(std::string_view text, std::vector<double>& values);
+
+// An ISO 8601 date or timestamp, as seconds since 1970. Without an offset it is taken as UTC.
+std::optional<double> parse_instant(std::string_view text);
+
+// "12:30:00", with an optional offset, as seconds since midnight UTC.
+std::optional<double> parse_time_of_day(std::string_view text);
+
+}  // namespace pgu

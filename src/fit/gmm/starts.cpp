@@ -1,0 +1,86 @@
+#include "fit/gmm/starts.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace pgu {
+namespace {
+
+void scale_rows(const std::vector<double>& scales, const double* points, size_t count, double* out) {
+  for (size_t i = 0; i < count; ++i) {
+    for (const double scale : scales) *out++ = *points++ * scale;
+  }
+}
+
+}  // namespace
+
+ScaledSample::ScaledSample(Context& context, const PointSet& sample, std::vector<double> scales)
+    : sample_(sample), scales_(std::move(scales)) {
+  scaled_.memory = context.reserve(static_cast<double>(sample.memory.bytes()), "a sample of the rows");
+  scaled_.points = scale(sample.points);
+  scaled_.weights = sample.weights;
+  scaled_.complete = sample.complete;
+}
+
+Shortening ScaledSample::shortening() const {
+  return {scales_.size(), 0, [scales = scales_](const double* points, size_t count, double* out) {
+            scale_rows(scales, points, count, out);
+          }};
+}
+
+Matrix ScaledSample::scale(const Matrix& centers) const {
+  Matrix scaled(centers.rows(), centers.columns());
+  scale_rows(scales_, centers.data(), centers.rows(), scaled.data());
+  return scaled;
+}
+
+Em::Run ScaledSample::start(const Em& em, const Matrix& scaled_centers, double error) const {
+  Matrix centers = scaled_centers;
+  const std::vector<double> means = column_moments(sample_).means;
+  for (size_t c = 0; c < centers.rows(); ++c) {
+    for (size_t j = 0; j < centers.columns(); ++j)
+      centers[c][j] = scales_[j] > 0 ? centers[c][j] / scales_[j] : means[j];
+  }
+  return em.start(sample_, centers, scales_,
+                  error / std::accumulate(sample_.weights.begin(), sample_.weights.end(), 0.0));
+}
+
+std::optional<std::vector<double>> ScaledSample::scales_within(const Em& em,
+                                                               const Matrix& scaled_centers) const {
+  const size_t rows = std::min<size_t>(scaled_.size(), 8192);
+  NearestCenter::Scratch scratch;
+  const NearestCenter nearest(scaled_centers);
+  std::vector<double> spreads(scales_.size());
+  for (size_t i = 0; i < rows; ++i) {
+    const double* center = scaled_centers[nearest.find(scaled_.points[i], scratch)];
+    for (const size_t j : em.gaussians())
+      spreads[j] += scaled_.weights[i] * std::pow(scaled_.points[i][j] - center[j], 2);
+  }
+  const double widest = *std::max_element(spreads.begin(), spreads.end());
+  std::vector<double> scales = scales_;
+  double most_stretch = 1;
+  for (const size_t j : em.gaussians()) {
+    const double stretch = spreads[j] > 0 ? std::min(std::sqrt(widest / spreads[j]), 16.0) : 1;
+    scales[j] *= stretch;
+    most_stretch = std::max(most_stretch, stretch);
+  }
+  if (most_stretch < 1.5) return std::nullopt;
+  return scales;
+}
+
+std::vector<double> overall_scales(const Encoding& encoding, const PointSet& sample, Covariance covariance,
+                                   bool with_categories) {
+  std::vector<double> scales = column_moments(sample).variances;
+  for (size_t j = 0; j < scales.size(); ++j) {
+    if (encoding.features()[j].is_category) {
+      scales[j] = with_categories ? 1 : 0;
+    } else if (covariance == Covariance::kSpherical) {
+      scales[j] = 1;
+    } else {
+      scales[j] = scales[j] > 0 ? 1 / std::sqrt(scales[j]) : 0;
+    }
+  }
+  return scales;
+}
+
+}  // namespace pgu

@@ -1,0 +1,72 @@
+#include "fit/initial_centers.h"
+
+#include <cmath>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "data/sampling.h"
+
+namespace pgu {
+namespace {
+
+constexpr size_t kAbsent = SIZE_MAX;
+
+// Where each feature is among those of "init".
+std::vector<size_t> match_features(const Encoding& encoding, const FitOptions& options) {
+  const std::vector<std::string> names = encoding.feature_names();
+  std::vector<size_t> positions(names.size(), kAbsent);
+  if (options.init_features.empty() || encoding.layout().shape() != Shape::kNamedRow) {
+    if (options.init_centers.columns() != names.size()) {
+      throw Error(Fault::kBadParameter,
+                  concat("option \"init\" expects centers of ", names.size(), " features, got ",
+                         options.init_centers.columns()),
+                  concat("The features are ", abridged(listed(names)), "."));
+    }
+    for (size_t f = 0; f < names.size(); ++f) positions[f] = f;
+    return positions;
+  }
+  std::unordered_map<std::string, size_t> exact;
+  std::unordered_map<std::string, size_t> loose;
+  for (size_t i = 0; i < options.init_features.size(); ++i) {
+    exact.emplace(options.init_features[i], i);
+    loose.emplace(lowered(options.init_features[i]), i);
+  }
+  for (size_t f = 0; f < names.size(); ++f) {
+    if (exact.contains(names[f])) {
+      positions[f] = exact[names[f]];
+    } else if (!encoding.features()[f].is_category && loose.contains(lowered(names[f]))) {
+      positions[f] = loose[lowered(names[f])];
+    }
+  }
+  if (std::all_of(positions.begin(), positions.end(), [](size_t position) { return position == kAbsent; })) {
+    throw Error(Fault::kMissingColumn,
+                concat("option \"init\" expects a model with some of the features ", abridged(listed(names)),
+                       ", got one with ", abridged(listed(options.init_features))),
+                "Centers are matched by feature name.");
+  }
+  return positions;
+}
+
+}  // namespace
+
+Matrix initial_centers(const Dataset& data, const FitOptions& options) {
+  const Encoding& encoding = data.encoding();
+  const std::vector<size_t> positions = match_features(encoding, options);
+  // A feature that is new starts at its mean in every center, where it favors none.
+  std::vector<double> features(positions.size());
+  if (std::count(positions.begin(), positions.end(), kAbsent) > 0) {
+    encoding.point_to_features(column_moments(draw_sample(data, 256)).means.data(), features.data());
+  }
+  Matrix centers(options.init_centers.rows(), data.width());
+  for (size_t c = 0; c < centers.rows(); ++c) {
+    for (size_t f = 0; f < positions.size(); ++f) {
+      if (positions[f] != kAbsent) features[f] = options.init_centers[c][positions[f]];
+    }
+    encoding.features_to_point(features.data(), centers[c]);
+  }
+  for (double& value : centers) value = std::clamp(require_finite(value), -kMaxMagnitude, kMaxMagnitude);
+  return centers;
+}
+
+}  // namespace pgu

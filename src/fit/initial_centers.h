@@ -1,0 +1,11 @@
+#pragma once
+
+#include "data/dataset.h"
+#include "fit/options.h"
+
+namespace pgu {
+
+// The centers of the option "init" as points of this dataset.
+Matrix initial_centers(const Dataset& data, const FitOptions& options);
+
+}  // namespace pgu

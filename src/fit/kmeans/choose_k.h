@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/random.h"
+#include "data/sampling.h"
+#include "model/model.h"
+
+namespace pgu {
+
+struct KRange {
+  size_t least;
+  size_t most;
+};
+
+struct ErrorCurve {
+  std::vector<KScore> scores;   // by rising k; the lowest score is the best
+  std::vector<Matrix> centers;  // for each score if `keep_centers`, and otherwise just for the best
+  size_t best = 0;              // an index into `scores`
+};
+
+struct CurvePlan {
+  KRange range;
+  size_t full_width;     // of the points, before any shortening
+  double remainder = 0;  // the error that shortening has hidden
+  bool keep_centers = false;
+};
+
+// Starts from more clusters than the range allows, and merges the cheapest pair at each step, so that each k
+// costs only a few of Lloyd's steps. Past the true k the error falls as a power of k, about k^(-2/d) in d
+// effective dimensions; the score is the logarithm of the error with that trend, as measured at the top of
+// the curve, taken out.
+ErrorCurve trace_error_curve(Context& context, const PointSet& sample, const CurvePlan& plan, Random& random);
+
+// The number of clusters that the curve starts from.
+size_t curve_top(KRange range);
+
+}  // namespace pgu

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/panels.h"
+
+// Squared distances as sums of squared differences, which stay accurate far from the origin.
+// Arrays with an entry for each point have room for PanelsView::padded(points) entries.
+namespace pgu::kernels {
+
+// The reference distance: a fixed order of operations, and the same bits on every CPU.
+double squared_distance(const double* left, const double* right, size_t width);
+
+// The nearest of `k` centers (k by depth) to each point, the squared distance to it and to the runner-up.
+// Returns the weighted sum of the former. Padding must have weight 0; `weights` may be null.
+double nearest_two(PanelsView<float> points, const float* weights, const float* centers, size_t k,
+                   uint32_t* labels, float* nearest, float* second);
+double nearest_two(PanelsView<double> points, const double* weights, const double* centers, size_t k,
+                   uint32_t* labels, double* nearest, double* second);
+
+// out[c][p] = min(ceiling[p], squared distance from center c to point p), and
+// totals[c] = sum of weights[p] * out[c][p]. Padding must have weight 0.
+void capped_distances(PanelsView<float> points, const float* centers, size_t k, const float* ceiling,
+                      const float* weights, float* out, size_t out_stride, double* totals);
+void capped_distances(PanelsView<double> points, const double* centers, size_t k, const double* ceiling,
+                      const double* weights, double* out, size_t out_stride, double* totals);
+
+}  // namespace pgu::kernels

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Plain loops over the values of rows, compiled for each SIMD target.
+namespace pgu::kernels {
+
+// Copies `count` rows that lie `stride` bytes apart into a count by width matrix.
+void gather_rows(const float* rows, size_t count, size_t width, size_t stride, double* out);
+void gather_rows(const double* rows, size_t count, size_t width, size_t stride, double* out);
+
+// `values` need not be aligned.
+void widen(const void* values, size_t count, double* out);
+void narrow(const double* values, size_t count, float* out);
+
+// out[i][j] = (rows[i][j] - origin[j]) * scale, kept far enough within the range of a float to be summed.
+void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,
+                    float* out);
+
+// Copies the rows whose key passes `least` to `out`, and their positions to `positions`, which has room for
+// count + 1.
+size_t select_rows(const double* rows, size_t count, size_t width, const double* keys, double least,
+                   uint32_t* positions, double* out);
+
+// Turns -0 into 0, and returns the largest magnitude; it is not finite if any value is not.
+double tidy_values(double* values, size_t count);
+
+// `sums` has three rows of `width` for each label: a reference row, then the weighted sums of differences
+// from it and of their squares. `totals` has a weight and a count for each label; a label's first row is its
+// reference.
+void add_by_label(const double* rows, size_t count, size_t width, const uint32_t* labels,
+                  const double* weights, const double* counts, double* sums, double* totals);
+
+// sums[j] += weights[i] * rows[i][j], over all rows.
+void add_weighted_rows(const double* rows, size_t count, size_t width, const double* weights, double* sums);
+// sums[j] += weights[i] * (rows[i][j] - center[j]), and squares[j] likewise with the difference squared.
+void add_deviations(const double* rows, size_t count, size_t width, const double* weights,
+                    const double* center, double* sums, double* squares);
+
+}  // namespace pgu::kernels

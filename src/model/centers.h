@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/body.h"
+
+namespace pgu {
+
+// Each point belongs to its nearest center. The loss is the squared distance.
+class Centers final : public Clustering {
+ public:
+  static constexpr std::string_view kTag = "CENT";
+
+  explicit Centers(Matrix centers) : nearest_(std::move(centers)) {}
+  static std::unique_ptr<Body> read(ByteReader& in, const Encoding& encoding, const Poll& poll);
+
+  std::string_view tag() const override { return kTag; }
+  void write(ByteWriter& out) const override;
+  size_t k() const override { return centers().rows(); }
+  size_t bytes() const override { return centers().bytes(); }
+  const Matrix& centers() const override { return nearest_.centers(); }
+
+  void assign(const double* points, size_t count, uint32_t* labels, double* losses,
+              Scratch& scratch) const override {
+    nearest_.find_all(points, count, labels, losses, scratch.nearest);
+  }
+  uint32_t assign_one(const double* point, Scratch& scratch) const override {
+    return nearest_.find(point, scratch.nearest);
+  }
+  bool scores_anomalies() const override { return true; }
+  void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
+                      const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
+
+ private:
+  NearestCenter nearest_;
+};
+
+}  // namespace pgu

@@ -1,0 +1,83 @@
+#include "model/cluster_table.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "data/census.h"
+
+namespace pgu {
+
+ClusterTable::ClusterTable(Parts parts)
+    : parts_(std::move(parts)),
+      labels_(k()),
+      weight_(std::accumulate(parts_.weights.begin(), parts_.weights.end(), 0.0)) {
+  for (uint32_t label = 0; label < k(); ++label) {
+    labels_[number(label) - 1] = label;
+    normal_.push_back(parts_.weights[label] * 10 * static_cast<double>(k()) >= weight_);
+  }
+}
+
+ClusterTable ClusterTable::read(ByteReader& in, size_t k, size_t features) {
+  Parts parts;
+  parts.numbers = in.get_indexes(k + 1, k + 1);
+  std::vector<bool> seen(k + 1);
+  for (const uint32_t number : parts.numbers) {
+    require_intact(!seen[number] && parts.numbers.back() == 0, "its clusters are misnumbered");
+    seen[number] = true;
+  }
+  for (size_t label = 0; label <= k; ++label) {
+    parts.sizes.push_back(in.get_nonnegative());
+    parts.weights.push_back(in.get_nonnegative());
+    require_intact(parts.sizes.back() <= 0x1p62, "a size is out of range");
+  }
+  const size_t filled = parts.weights.back() > 0 ? k + 1 : k;
+  parts.means = in.get_matrix(filled, features);
+  parts.variances = in.get_matrix(filled, features);
+  for (const double variance : parts.variances) require_intact(variance >= 0, "a variance is negative");
+  ClusterTable table(std::move(parts));
+  require_intact(table.weight_ > 0 && std::isfinite(table.weight_), "its weights are out of range");
+  return table;
+}
+
+void ClusterTable::write(ByteWriter& out) const {
+  out.put_values(parts_.numbers);
+  for (size_t label = 0; label <= k(); ++label) {
+    out.put(parts_.sizes[label]);
+    out.put(parts_.weights[label]);
+  }
+  const size_t bytes = (parts_.weights.back() > 0 ? k() + 1 : k()) * parts_.means.columns() * sizeof(double);
+  out.put_raw(parts_.means.data(), bytes);
+  out.put_raw(parts_.variances.data(), bytes);
+}
+
+void ClusterTable::for_each_profile_row(const std::function<void(const ProfileRow&)>& visit) const {
+  const size_t features = parts_.means.columns();
+  const size_t filled = parts_.means.rows();
+  const double rows = std::accumulate(parts_.sizes.begin(), parts_.sizes.end(), 0.0);
+  const double* reference =
+      parts_.means[std::max_element(parts_.weights.begin(), parts_.weights.end()) - parts_.weights.begin()];
+  std::vector<double> means(features);
+  std::vector<double> variances(features);
+  for (size_t label = 0; label < filled; ++label) {
+    for (size_t f = 0; f < features; ++f) means[f] += share(label) * (parts_.means[label][f] - reference[f]);
+  }
+  for (size_t f = 0; f < features; ++f) means[f] += reference[f];
+  for (size_t label = 0; label < filled; ++label) {
+    for (size_t f = 0; f < features; ++f) {
+      variances[f] +=
+          share(label) * (parts_.variances[label][f] + std::pow(parts_.means[label][f] - means[f], 2));
+    }
+  }
+  const double overall_correction = sample_correction(effective_count(weight_, rows));
+  for (const uint32_t label : labels_) {
+    const double correction = sample_correction(effective_count(parts_.weights[label], size(label)));
+    for (size_t f = 0; f < features; ++f) {
+      const double mean = parts_.means[label][f];
+      const double overall_deviation = std::sqrt(variances[f] * overall_correction);
+      visit({number(label), f, mean, std::sqrt(parts_.variances[label][f] * correction), means[f],
+             overall_deviation > 0 ? (mean - means[f]) / overall_deviation : 0});
+    }
+  }
+}
+
+}  // namespace pgu

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace pgu {
+
+// What the training rows looked like in each cluster. Indexed by label; the last entry is noise.
+class ClusterTable {
+ public:
+  struct Parts {
+    std::vector<uint32_t> numbers;  // as users see them: from 1, and 0 for noise
+    std::vector<double> sizes;
+    std::vector<double> weights;
+    Matrix means;      // of the features
+    Matrix variances;  // divided by the weight
+  };
+
+  struct ProfileRow {
+    uint32_t cluster;
+    size_t feature;
+    double mean;
+    double deviation;
+    double overall_mean;
+    double z;
+  };
+
+  explicit ClusterTable(Parts parts);
+  static ClusterTable read(ByteReader& in, size_t k, size_t features);
+  void write(ByteWriter& out) const;
+
+  size_t k() const { return parts_.numbers.size() - 1; }
+  uint32_t number(size_t label) const { return parts_.numbers[label]; }
+  // The labels of clusters 1 to k.
+  const std::vector<uint32_t>& labels() const { return labels_; }
+  double size(size_t label) const { return parts_.sizes[label]; }
+  double share(size_t label) const { return parts_.weights[label] / weight_; }
+  // Clusters under a tenth of the mean share are not.
+  const std::vector<bool>& normal() const { return normal_; }
+  // By cluster number, then by feature.
+  void for_each_profile_row(const std::function<void(const ProfileRow&)>& visit) const;
+  size_t bytes() const { return 2 * parts_.means.bytes(); }
+
+ private:
+  Parts parts_;
+  std::vector<uint32_t> labels_;
+  std::vector<bool> normal_;
+  double weight_;
+};
+
+}  // namespace pgu

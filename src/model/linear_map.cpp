@@ -1,0 +1,72 @@
+#include "model/linear_map.h"
+
+#include <cmath>
+
+#include "kernels/distance.h"
+#include "kernels/product.h"
+
+namespace pgu {
+
+LinearMap::LinearMap(Parameters parameters) : parameters_(std::move(parameters)) {
+  const Matrix& forward = parameters_.unmixing.rows() > 0 ? parameters_.unmixing : parameters_.loadings;
+  forward_ = Panels<double>::of_rows(forward.data(), k(), parameters_.mean.size());
+}
+
+std::unique_ptr<Body> LinearMap::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {
+  require_intact(encoding.layout().metric() == Metric::kEuclidean, "a linear model has a metric");
+  const size_t width = encoding.width();
+  const size_t k = in.get_count(0, width);
+  Parameters parameters;
+  parameters.total_variance = in.get_nonnegative();
+  parameters.mean = in.get_numbers(width);
+  parameters.variances = in.get_numbers(k);
+  parameters.scales = in.get_numbers(k);
+  for (size_t c = 0; c < k; ++c) {
+    require_intact(parameters.variances[c] >= 0 && parameters.total_variance > 0 && parameters.scales[c] > 0,
+                   "a variance is out of range");
+  }
+  parameters.loadings = in.get_matrix(k, width);
+  parameters.unmixing = in.get_matrix(in.get_flag() ? k : 0, width);
+  poll();
+  return std::make_unique<LinearMap>(std::move(parameters));
+}
+
+void LinearMap::write(ByteWriter& out) const {
+  out.put_count(k());
+  out.put(parameters_.total_variance);
+  out.put_values(parameters_.mean);
+  out.put_values(parameters_.variances);
+  out.put_values(parameters_.scales);
+  out.put_values(parameters_.loadings);
+  out.put(parameters_.unmixing.rows() > 0);
+  out.put_values(parameters_.unmixing);
+}
+
+void LinearMap::project(const double* point, double* out, Scratch& scratch) const {
+  const size_t width = parameters_.mean.size();
+  scratch.work.resize(width + PanelsView<double>::padded(k()));
+  double* offsets = scratch.work.data();
+  double* scores = offsets + width;
+  for (size_t j = 0; j < width; ++j) offsets[j] = point[j] - parameters_.mean[j];
+  kernels::dot_products(offsets, 1, width, forward_.view(), scores, 0);
+  for (size_t c = 0; c < k(); ++c) out[c] = scores[c] * parameters_.scales[c];
+}
+
+void LinearMap::reconstruct(const double* projected, double* point) const {
+  const size_t width = parameters_.mean.size();
+  std::fill_n(point, width, 0.0);
+  for (size_t c = 0; c < k(); ++c)
+    kernels::add_scaled(point, parameters_.loadings[c], projected[c] / parameters_.scales[c], width);
+  kernels::add_scaled(point, parameters_.mean.data(), 1, width);
+}
+
+double LinearMap::reconstruction_error(const double* point, Scratch& scratch) const {
+  const size_t width = parameters_.mean.size();
+  scratch.values.resize(width + k());
+  double* rebuilt = scratch.values.data();
+  project(point, rebuilt + width, scratch);
+  reconstruct(rebuilt + width, rebuilt);
+  return std::sqrt(kernels::squared_distance(point, rebuilt, width));
+}
+
+}  // namespace pgu

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+
+#include "model/body.h"
+
+namespace pgu {
+
+// Stored.
+enum class Covariance : uint8_t { kFull, kDiagonal, kTied, kSpherical };
+constexpr std::array<std::string_view, 4> kCovarianceNames = {"full", "diag", "tied", "spherical"};
+
+inline bool is_diagonal(Covariance covariance) {
+  return covariance == Covariance::kDiagonal || covariance == Covariance::kSpherical;
+}
+
+// The coordinates that are Gaussian: the numbers, less those that scaling found constant.
+std::vector<size_t> gaussian_coordinates(const Encoding& encoding);
+
+// Gaussians over the numbers, times a multinomial for each category. The loss is minus the log density of the
+// point.
+class Mixture final : public Clustering {
+ public:
+  static constexpr std::string_view kTag = "MIXT";
+
+  struct Parameters {
+    Covariance covariance = Covariance::kFull;
+    std::vector<double> weights;
+    Matrix means;          // k by width; a category's coordinates hold its chances, as points do
+    Matrix whitening;      // a row for each component, or one if tied; see kernels::Gaussian
+    double smoothing = 0;  // the chance set aside for values that a component has not seen
+  };
+
+  // The result of shares(), valid until the scratch is next used.
+  struct Shares {
+    const double* values;  // k by stride
+    size_t stride;
+    const double* log_densities;
+  };
+
+  Mixture(const Encoding& encoding, Parameters parameters);
+  static std::unique_ptr<Body> read(ByteReader& in, const Encoding& encoding, const Poll& poll);
+  static size_t whitening_size(Covariance covariance, size_t gaussians);
+
+  std::string_view tag() const override { return kTag; }
+  void write(ByteWriter& out) const override;
+  size_t k() const override { return parameters_.weights.size(); }
+  size_t bytes() const override { return parameters_.means.bytes() + parameters_.whitening.bytes(); }
+  const Matrix& centers() const override { return parameters_.means; }
+  double work_per_row() const override;
+  const Parameters& parameters() const { return parameters_; }
+
+  void assign(const double* points, size_t count, uint32_t* labels, double* losses,
+              Scratch& scratch) const override;
+  uint32_t assign_one(const double* point, Scratch& scratch) const override;
+  // Each component's probability for each point.
+  Shares shares(const double* points, size_t count, Scratch& scratch) const;
+  bool scores_anomalies() const override { return true; }
+  void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
+                      const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
+  double coordinate_costs(const double* point, uint32_t label, double* costs) const override;
+  // Of the features, in their own units.
+  Matrix feature_covariance(const Encoding& encoding, uint32_t label, const Poll& poll) const;
+
+ private:
+  const double* whitening(size_t label) const {
+    return parameters_.whitening[parameters_.whitening.rows() == 1 ? 0 : label];
+  }
+  double whitening_diagonal(size_t label, size_t i) const;
+  // Fills scratch.values with log(weight * density), k by the stride that it returns, and leaves room for one
+  // more row.
+  size_t log_terms(const double* points, size_t count, Scratch& scratch) const;
+  Shares normalize(size_t count, size_t stride, Scratch& scratch) const;
+
+  Parameters parameters_;
+  std::vector<size_t> gaussians_;
+  std::vector<Encoding::CategoryRange> categories_;
+  Matrix gaussian_means_;
+  std::vector<double> log_scales_;
+  Matrix log_chances_;  // width by k; used for category coordinates
+};
+
+}  // namespace pgu

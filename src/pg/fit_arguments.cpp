@@ -1,0 +1,157 @@
+#include "pg/fit_arguments.h"
+
+#include "base/error.h"
+#include "base/product_limits.h"
+#include "pg/datum.h"
+#include "pg/json.h"
+
+namespace pgu::pg {
+namespace {
+
+// jsonb_build_object writes a bytea as its text, in either bytea_output.
+void decode_init_model(Value& options) {
+  const auto* members = options.as<Value::Object>();
+  const Value* init = members != nullptr ? find_member(*members, "init") : nullptr;
+  if (init == nullptr || init->as<std::string>() == nullptr) return;
+  const Datum text = CStringGetDatum(to_server_text(*init->as<std::string>()));
+  Value::Object decoded = *members;
+  set_member(decoded, "init",
+             content_bytes(call_postgres([&] { return DirectFunctionCall1(byteain, text); })));
+  options = std::move(decoded);
+}
+
+// Without a column in it, an expression changes only between runs of the aggregate.
+bool may_vary(FunctionCallInfo fcinfo, int argument) {
+  if (argument == 0) return false;
+  const Aggref* call = AggGetAggref(fcinfo);
+  if (call == nullptr || list_length(call->args) != PG_NARGS() - 1) return true;
+  auto* expression =
+      reinterpret_cast<Node*>(static_cast<TargetEntry*>(list_nth(call->args, argument - 1))->expr);
+  return call_postgres(
+      [&] { return contain_var_clause(expression) || contain_volatile_functions(expression); });
+}
+
+void point_out_moving_window(FunctionCallInfo fcinfo, Context& context, const Method& method) {
+  if (!IsA(fcinfo->context, WindowAggState)) return;
+  const auto* window =
+      reinterpret_cast<const WindowAgg*>(reinterpret_cast<const PlanState*>(fcinfo->context)->plan);
+  const int frame = window->frameOptions;
+  const bool unbounded = (frame & FRAMEOPTION_START_UNBOUNDED_PRECEDING) != 0 &&
+                         (frame & FRAMEOPTION_END_UNBOUNDED_FOLLOWING) != 0;
+  const bool all_peers = window->ordNumCols == 0 && (frame & FRAMEOPTION_ROWS) == 0;
+  if ((unbounded || all_peers) && (frame & FRAMEOPTION_EXCLUSION) == 0) return;
+  context.notice(
+      "window", concat(method.function, " over a window with ORDER BY or a moving frame refits on every row"),
+      "For one model per partition, leave ORDER BY and the frame out of OVER (...).");
+}
+
+std::string describe_n(std::optional<double> n) { return n ? concat(*n) : "NULL"; }
+
+}  // namespace
+
+FitArguments::FitArguments(Context& context, const Method& method, std::optional<double> n,
+                           std::optional<Datum> options)
+    : n_(n) {
+  Value parsed;
+  if (options) {
+    const std::string_view bytes = content_bytes(*options);
+    memory_ = context.reserve(3.0 * static_cast<double>(bytes.size()), "the options");
+    jsonb_ = bytes;
+    parsed = from_jsonb(*options);
+    decode_init_model(parsed);
+  }
+  options_ = std::make_shared<FitOptions>(parse_options(method, n, parsed, check_interrupts));
+}
+
+bool FitArguments::has_options(std::optional<Datum> options) {
+  if (!options) return jsonb_.empty();
+  const varlena* value = as_varlena(*options);
+  if (VARATT_IS_EXTERNAL(value) && !VARATT_IS_EXTERNAL_ONDISK(value))
+    return content_bytes(*options) == jsonb_;
+  // Large options hold a model. Its digest is near their start, and comparing it all would outweigh the fit.
+  constexpr size_t kCompared = 4 * kKiB;
+  const std::string_view stored = stored_bytes(*options);
+  const std::string_view known = last_stored_;
+  const bool same_place =
+      stored.data() == last_address_ && stored.size() == known.size() && stored.size() > 2 * kCompared;
+  if (same_place ? stored.starts_with(known.substr(0, kCompared)) &&
+                       stored.ends_with(known.substr(known.size() - kCompared))
+                 : stored == known) {
+    last_address_ = stored.data();
+    return true;
+  }
+  if (content_bytes(*options) != jsonb_) return false;
+  last_stored_ = stored;
+  return true;
+}
+
+void FitArguments::require_same(std::optional<double> n, std::optional<Datum> options) {
+  const Method& method = *options_->method;
+  if (!has_n(n)) {
+    throw Error(Fault::kBadParameter,
+                concat(method.function, " expects the same ", method.n_means,
+                       " on every row of a group, got ", describe_n(n_), " and ", describe_n(n)),
+                "Several features go into one argument: ARRAY[a, b] or ROW(a, b).");
+  }
+  if (!has_options(options)) {
+    throw Error(
+        Fault::kBadParameter,
+        concat(method.function, " expects the same options on every row of a group, got different ones"),
+        "Pass a constant, a parameter or a subquery.");
+  }
+}
+
+void FitArguments::write(ByteWriter& out) const {
+  out.put_text(options_->method->name);
+  out.put(n_.value_or(0));
+  out.put_text(jsonb_);
+}
+
+FitArguments::Stored FitArguments::read(ByteReader& in) {
+  Stored stored{&method_named(in.get_text())};
+  if (const double n = in.get_number(); n > 0) stored.n = n;
+  if (const std::string_view jsonb = in.get_raw(in.get<uint32_t>()); !jsonb.empty())
+    stored.options = bytea_datum(jsonb);
+  return stored;
+}
+
+FitSite::FitSite(FunctionCallInfo fcinfo, std::string_view method, Signature signature)
+    : query_(Query::of(fcinfo)),
+      method_(method_named(method)),
+      signature_(signature),
+      type_(Type::of(get_fn_expr_argtype(fcinfo->flinfo, 1))) {
+  for (int* argument : {&signature_.n, &signature_.options, &signature_.weight}) {
+    if (*argument >= PG_NARGS()) *argument = 0;
+  }
+  arguments_vary_ = may_vary(fcinfo, signature_.n) || may_vary(fcinfo, signature_.options);
+  point_out_moving_window(fcinfo, query_->enter(), method_);
+}
+
+std::optional<double> FitSite::n_of(FunctionCallInfo fcinfo) const {
+  if (signature_.n == 0 || PG_ARGISNULL(signature_.n)) return std::nullopt;
+  return method_.largest_n == 0 ? PG_GETARG_FLOAT8(signature_.n)
+                                : static_cast<double>(PG_GETARG_INT64(signature_.n));
+}
+
+std::optional<Datum> FitSite::options_of(FunctionCallInfo fcinfo) const {
+  if (signature_.options == 0 || PG_ARGISNULL(signature_.options)) return std::nullopt;
+  return PG_GETARG_DATUM(signature_.options);
+}
+
+double FitSite::weight_of(FunctionCallInfo fcinfo) const {
+  const double weight = PG_ARGISNULL(signature_.weight) ? 0 : PG_GETARG_FLOAT8(signature_.weight);
+  if (likely(weight >= kMinMagnitude && weight <= kMaxWeight) || weight == 0) return weight;
+  if (weight > 0 && weight < kMinMagnitude) return kMinMagnitude;
+  throw Error(Fault::kBadParameter, concat("expected a weight from 0 to ", kMaxWeight, ", got ", weight),
+              "Weights are frequencies: 3 counts as three equal rows, and 0 or NULL leaves the row out.");
+}
+
+std::shared_ptr<FitArguments> FitSite::arguments_for_new_group(FunctionCallInfo fcinfo) {
+  const std::optional<double> n = n_of(fcinfo);
+  const std::optional<Datum> options = options_of(fcinfo);
+  if (!last_ || !last_->has_n(n) || !last_->has_options(options))
+    last_ = std::make_shared<FitArguments>(query_->enter(), method_, n, options);
+  return last_;
+}
+
+}  // namespace pgu::pg

@@ -1,0 +1,63 @@
+#include "pg/fit_reader.h"
+
+#include "base/error.h"
+#include "pg/datum.h"
+
+namespace pgu::pg {
+
+FitReader::FitReader(Type type, const ReadOptions& options) : options_(options) {
+  if (type.form == Form::kRow) return;
+  points_.emplace(type);
+  if (options.columns || !options.exclude.empty()) {
+    throw Error(
+        Fault::kBadParameter,
+        concat("options \"columns\" and \"exclude\" expect a row as features, got type ", type.name()),
+        "Pass the alias of a table or subquery, or build the array from the wanted values only. If a column "
+        "has "
+        "the name of the alias, PostgreSQL passes the column.");
+  }
+}
+
+HeapTupleHeader FitReader::row_of(Datum features) {
+  auto* row = detoasted<HeapTupleHeaderData>(features);
+  if (likely(rows_ && rows_->reads(row))) return row;
+  rows_.emplace(row);
+  ColumnChoice choice = choose_columns(rows_->offer(), rows_->shape(), options_);
+  rows_->bind(choice.source.columns, choice.positions);
+  if (!layout_) {
+    layout_ = std::make_shared<Layout>(std::move(choice.source), options_);
+  } else if (choice.source.columns != layout_->columns()) {
+    throw Error(Fault::kWrongType, "expected rows of one type, got rows with different columns",
+                "Cast the rows to a common type.");
+  }
+  return row;
+}
+
+std::shared_ptr<const Layout> FitReader::first_layout() {
+  if (points_ && (!layout_ || layout_->slots() != raw_.slots.size() ||
+                  layout_->source().geographic != points_->geographic())) {
+    const Column block{"", ColumnKind::kBlock, points_->type().unit(), raw_.slots.size()};
+    layout_ = std::make_shared<Layout>(
+        Source{Shape::kPoint, {block}, points_->geographic(), points_->type().fits_float()}, options_);
+  }
+  return layout_;
+}
+
+void FitReader::read_row(HeapTupleHeader row, Collector& collector) {
+  while (const std::optional<RowReader::NewWidth> found = rows_->read(row, collector.layout(), raw_)) {
+    constexpr size_t kMostRemembered = 64;
+    if (widened_.size() > kMostRemembered) widened_.clear();
+    std::shared_ptr<const Layout>& wider = widened_[collector.census().layout];
+    if (!wider || wider->columns()[found->column].width != found->width)
+      wider = collector.layout().with_width(found->column, found->width);
+    collector.widen(wider);
+  }
+}
+
+void FitReader::throw_other_point(const Layout& layout) const {
+  if (raw_.slots.size() != layout.slots()) throw_wrong_width(layout.columns().front(), raw_.slots.size());
+  throw Error(Fault::kBadData, "expected points of one SRID, got both degrees and other coordinates",
+              "Use ST_Transform or ST_SetSRID.");
+}
+
+}  // namespace pgu::pg

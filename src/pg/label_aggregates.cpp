@@ -1,0 +1,94 @@
+// silhouette_agg and adjusted_rand_agg.
+
+#include "fit/adjusted_rand.h"
+#include "fit/silhouette.h"
+#include "pg/datum.h"
+#include "pg/fit_arguments.h"
+
+namespace pgu::pg {
+namespace {
+
+struct SilhouetteSite {
+  explicit SilhouetteSite(FunctionCallInfo fcinfo)
+      : fit(fcinfo, "silhouette", {0, 3, 0}), labels(fcinfo, 2) {}
+
+  FitSite fit;
+  ValueCoder labels;
+};
+
+struct SilhouetteState {
+  SilhouetteState(std::shared_ptr<Query> query, std::shared_ptr<FitArguments> arguments)
+      : query(std::move(query)), arguments(std::move(arguments)) {}
+
+  Collector* collector() {
+    if (silhouette) silhouette->set_label(label);
+    return silhouette.get();
+  }
+  void start(std::shared_ptr<const Layout> layout) {
+    silhouette = std::make_unique<Silhouette>(query->enter(), std::move(layout));
+  }
+  void skip() {}
+  std::optional<double> result() { return silhouette ? silhouette->result() : std::nullopt; }
+
+  std::shared_ptr<Query> query;
+  std::shared_ptr<FitArguments> arguments;
+  std::unique_ptr<Silhouette> silhouette;
+  double label = 0;
+};
+
+struct RandSite {
+  explicit RandSite(FunctionCallInfo fcinfo)
+      : query(Query::of(fcinfo)), first(fcinfo, 1), second(fcinfo, 2) {}
+
+  std::shared_ptr<Query> query;
+  ValueCoder first;
+  ValueCoder second;
+};
+
+struct RandState {
+  explicit RandState(std::shared_ptr<Query> query) : query(std::move(query)), index(this->query->enter()) {}
+  std::optional<double> result() { return index.result(); }
+
+  std::shared_ptr<Query> query;
+  AdjustedRand index;
+};
+
+template <class State>
+Datum final_score(FunctionCallInfo fcinfo) {
+  if (PG_ARGISNULL(0)) return null_result(fcinfo);
+  auto* state = reinterpret_cast<State*>(PG_GETARG_POINTER(0));
+  state->query->enter();
+  const std::optional<double> score = state->result();
+  return score ? float_datum(*score) : null_result(fcinfo);
+}
+
+}  // namespace
+
+PGU_ENTRY(silhouette_agg_step) {
+  auto& site = call_site<SilhouetteSite>(fcinfo);
+  auto* state = PG_ARGISNULL(0)
+                    ? make_in<SilhouetteState>(aggregate_memory(fcinfo), sizeof(Silhouette), site.fit.query(),
+                                               site.fit.arguments_for_new_group(fcinfo))
+                    : reinterpret_cast<SilhouetteState*>(PG_GETARG_POINTER(0));
+  site.fit.begin_row(fcinfo, *state->arguments);
+  if (PG_ARGISNULL(1) || PG_ARGISNULL(2)) PG_RETURN_POINTER(state);
+  state->label = site.labels.code(PG_GETARG_DATUM(2));
+  state->arguments->reader(site.fit.type()).add(*state, PG_GETARG_DATUM(1), 1);
+  PG_RETURN_POINTER(state);
+}
+
+PGU_ENTRY(silhouette_agg_final) { return final_score<SilhouetteState>(fcinfo); }
+
+PGU_ENTRY(adjusted_rand_agg_step) {
+  auto& site = call_site<RandSite>(fcinfo);
+  site.query->enter();
+  auto* state = PG_ARGISNULL(0) ? make_in<RandState>(aggregate_memory(fcinfo), 0, site.query)
+                                : reinterpret_cast<RandState*>(PG_GETARG_POINTER(0));
+  if (!PG_ARGISNULL(1) && !PG_ARGISNULL(2))
+    state->index.add(site.first.code(PG_GETARG_DATUM(1)), site.second.code(PG_GETARG_DATUM(2)));
+  PG_RETURN_POINTER(state);
+}
+
+PGU_ENTRY(adjusted_rand_agg_final) { return final_score<RandState>(fcinfo); }
+
+}  // namespace pgu::pg

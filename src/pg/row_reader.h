@@ -1,0 +1,69 @@
+#pragma once
+
+#include "data/column_choice.h"
+#include "pg/labels.h"
+#include "pg/point_reader.h"
+
+namespace pgu::pg {
+
+// A raw row as read, before Layout::prepare.
+struct RawRow {
+  std::vector<double> slots;
+  std::vector<std::string_view> labels;  // by column; with null data unless it is a category's value
+};
+
+[[noreturn]] void throw_wrong_width(const Column& column, size_t width);
+
+// Reads composite values of one row type.
+class RowReader {
+ public:
+  struct NewWidth {
+    size_t column;
+    size_t width;
+  };
+
+  // `row` is a sample of the type.
+  explicit RowReader(HeapTupleHeader row);
+
+  bool reads(HeapTupleHeader row) const {
+    return HeapTupleHeaderGetTypeId(row) == type_ && HeapTupleHeaderGetTypMod(row) == modifier_;
+  }
+  Shape shape() const { return shape_; }
+  const std::vector<std::string>& names() const { return names_; }
+  std::vector<OfferedColumn> offer() const;
+  // Takes column i of layouts like this one from the row's column positions[i].
+  void bind(const std::vector<Column>& columns, const std::vector<size_t>& positions);
+
+  // Blocks of unknown width are left out of `out`. Returns the first of them that has a value.
+  std::optional<NewWidth> read(HeapTupleHeader row, const Layout& layout, RawRow& out);
+  // All columns in their order, as the numbers of one point.
+  void read_as_point(HeapTupleHeader row, std::vector<double>& values);
+
+ private:
+  struct Field {
+    int attribute;
+    Type type;
+    LabelReader labels;
+    std::optional<PointReader> numbers;
+  };
+
+  void deform(HeapTupleHeader row, int attributes);
+  void read_numbers(Field& field, const Column& column);
+
+  Oid type_;
+  int32 modifier_;
+  Shape shape_ = Shape::kPositionalRow;
+  std::vector<uint64_t> descriptor_storage_;  // a copy that no memory context or invalidation can take away
+  std::vector<std::string> names_;
+  std::vector<Field> fields_;
+  std::vector<size_t> positions_;
+  int attributes_needed_ = 0;
+  std::vector<Datum> datums_;
+  std::unique_ptr<bool[]> nulls_;
+  std::vector<double> block_;
+};
+
+// Reads a JSON object by the layout's column names.
+void read_json_object(const Value::Object& object, const Layout& layout, RawRow& out);
+
+}  // namespace pgu::pg

@@ -1,0 +1,90 @@
+#include "pg/score_site.h"
+
+#include "base/error.h"
+#include "pg/datum.h"
+#include "pg/json.h"
+
+namespace pgu::pg {
+
+ScoreSite::ScoreSite(FunctionCallInfo fcinfo)
+    : model_(fcinfo), type_(Type::of(get_fn_expr_argtype(fcinfo->flinfo, 1))) {
+  if (type_.form != Form::kRow) points_.emplace(type_);
+}
+
+const double* ScoreSite::point(FunctionCallInfo fcinfo, const CachedModel& cached) {
+  const Encoding& encoding = cached.model.encoding;
+  if (!read(PG_GETARG_DATUM(1), cached) || !encoding.layout().prepare(raw_.slots.data())) return nullptr;
+  if (encoding.is_identity()) return raw();
+  point_.resize(encoding.width());
+  encoding.raw_to_points(raw(), 1, point_.data());
+  return point_.data();
+}
+
+bool ScoreSite::read(Datum features, const CachedModel& cached) {
+  if (!points_) return read_row(features, cached);
+  const Layout& layout = cached.model.encoding.layout();
+  if (layout.shape() != Shape::kPoint && !type_.is_block()) {
+    if (const std::optional<Value> json = json_object_in(features)) {
+      read_json_object(*json->as<Value::Object>(), layout, raw_);
+      return true;
+    }
+  }
+  points_->read(features, layout.shape() == Shape::kPoint ? layout.columns().front().unit : Unit::kPlain,
+                raw_.slots);
+  return likely(raw_.slots.size() == layout.slots() && !layout.has_categories()) || check_point(layout);
+}
+
+bool ScoreSite::read_row(Datum features, const CachedModel& cached) {
+  const Layout& layout = cached.model.encoding.layout();
+  auto* row = detoasted<HeapTupleHeaderData>(features);
+  if (unlikely(!rows_ || !rows_->reads(row))) {
+    bound_columns_.reset();
+    rows_.emplace(row);
+  }
+  if (layout.shape() == Shape::kPoint) {
+    rows_->read_as_point(row, raw_.slots);
+    return check_point(layout);
+  }
+  if (unlikely(bound_columns_ != cached.columns_hash || bound_count_ != layout.columns().size())) {
+    bound_columns_.reset();
+    rows_->bind(layout.columns(), match_columns(layout, rows_->names(), rows_->shape()));
+    bound_columns_ = cached.columns_hash;
+    bound_count_ = layout.columns().size();
+  }
+  rows_->read(row, layout, raw_);
+  return true;
+}
+
+// A literal, and a string from most drivers, arrives as text.
+std::optional<Value> ScoreSite::json_object_in(Datum features) const {
+  Value json;
+  if (type_.form == Form::kJsonb) {
+    json = from_jsonb(features);
+  } else if (type_.form == Form::kJson || type_.is_text()) {
+    const std::string_view text = text_of(type_.form, features);
+    if (text.find('{') != std::string_view::npos && text.find('"') != std::string_view::npos)
+      json = from_json_text(text);
+  }
+  if (json.as<Value::Object>() == nullptr) return std::nullopt;
+  return json;
+}
+
+// False for an empty point.
+bool ScoreSite::check_point(const Layout& layout) const {
+  if (raw_.slots.empty()) return false;
+  if (layout.shape() == Shape::kPoint) {
+    if (raw_.slots.size() != layout.slots()) throw_wrong_width(layout.columns().front(), raw_.slots.size());
+    return true;
+  }
+  std::vector<std::string> names;
+  for (const Column& column : layout.columns()) names.push_back(column.name);
+  const std::string hint = concat(
+      "The model's columns are ", listed(names),
+      ". Pass a row that has them. If a column has the name of the alias, PostgreSQL passes the column.");
+  if (layout.has_categories())
+    throw Error(Fault::kWrongType, concat("expected a row with categories, got type ", type_.name()), hint);
+  throw Error(Fault::kBadData, concat("expected ", layout.slots(), " features, got ", raw_.slots.size()),
+              hint);
+}
+
+}  // namespace pgu::pg
