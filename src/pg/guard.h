@@ -63,6 +63,7 @@ T& call_site(FunctionCallInfo fcinfo, Arguments&&... arguments) {
 #define PGU_ENTRY(name)                                                                    \
   static Datum name##_body(FunctionCallInfo fcinfo);                                       \
   extern "C" {                                                                             \
+  PGDLLEXPORT Datum pgu_##name(PG_FUNCTION_ARGS);                                          \
   PG_FUNCTION_INFO_V1(pgu_##name);                                                         \
   Datum pgu_##name(PG_FUNCTION_ARGS) { return pgu::pg::guard_entry(name##_body, fcinfo); } \
   }                                                                                        \

@@ -24,6 +24,17 @@ void place_block(const Column& column, const std::vector<double>& block, double*
               "Cast the column to the kind of type that it had in the fit.");
 }
 
+TupleDesc copy_descriptor(Oid type, int32 modifier) {
+  return call_postgres([&] {
+    TupleDesc shared = lookup_rowtype_tupdesc(type, modifier);
+    MemoryContext before = MemoryContextSwitchTo(TopMemoryContext);
+    TupleDesc copy = CreateTupleDescCopy(shared);
+    MemoryContextSwitchTo(before);
+    ReleaseTupleDesc(shared);
+    return copy;
+  });
+}
+
 }  // namespace
 
 void throw_wrong_width(const Column& column, size_t width) {
@@ -36,10 +47,10 @@ void throw_wrong_width(const Column& column, size_t width) {
 }
 
 RowReader::RowReader(HeapTupleHeader row)
-    : type_(HeapTupleHeaderGetTypeId(row)), modifier_(HeapTupleHeaderGetTypMod(row)) {
-  TupleDesc source = call_postgres([&] { return lookup_rowtype_tupdesc_copy(type_, modifier_); });
-  descriptor_storage_.resize(divide_up(TupleDescSize(source), sizeof(uint64_t)));
-  TupleDescCopy(reinterpret_cast<TupleDesc>(descriptor_storage_.data()), source);
+    : type_(HeapTupleHeaderGetTypeId(row)),
+      modifier_(HeapTupleHeaderGetTypMod(row)),
+      descriptor_(copy_descriptor(type_, modifier_), FreeTupleDesc) {
+  TupleDesc source = descriptor_.get();
   datums_.resize(source->natts);
   nulls_ = std::make_unique<bool[]>(source->natts);
   for (int i = 0; i < source->natts; ++i) {
@@ -76,7 +87,6 @@ std::vector<OfferedColumn> RowReader::offer() const {
 }
 
 void RowReader::bind(const std::vector<Column>& columns, const std::vector<size_t>& positions) {
-  attributes_needed_ = 0;
   for (size_t c = 0; c < columns.size(); ++c) {
     const Type& type = fields_[positions[c]].type;
     const std::string& name = columns[c].name;
@@ -89,20 +99,16 @@ void RowReader::bind(const std::vector<Column>& columns, const std::vector<size_
     if (columns[c].kind == ColumnKind::kBlock && !type.is_block() && !type.is_text()) {
       throw_wrong_type(name, "an array or vector", "type " + type.name());
     }
-    attributes_needed_ = std::max(attributes_needed_, fields_[positions[c]].attribute + 1);
   }
   positions_ = positions;
 }
 
-// Columns past the last one needed are not walked, and no unused value is detoasted.
-void RowReader::deform(HeapTupleHeader row, int attributes) {
+// This detoasts nothing, so an unused column costs only the step over it.
+void RowReader::deform(HeapTupleHeader row) {
   HeapTupleData tuple{};
   tuple.t_len = HeapTupleHeaderGetDatumLength(row);
   tuple.t_data = row;
-  auto* descriptor = reinterpret_cast<TupleDesc>(descriptor_storage_.data());
-  const int all = std::exchange(descriptor->natts, attributes);
-  heap_deform_tuple(&tuple, descriptor, datums_.data(), nulls_.get());
-  descriptor->natts = all;
+  heap_deform_tuple(&tuple, descriptor_.get(), datums_.data(), nulls_.get());
 }
 
 void RowReader::read_numbers(Field& field, const Column& column) {
@@ -116,7 +122,7 @@ void RowReader::read_numbers(Field& field, const Column& column) {
 }
 
 std::optional<RowReader::NewWidth> RowReader::read(HeapTupleHeader row, const Layout& layout, RawRow& out) {
-  deform(row, attributes_needed_);
+  deform(row);
   const std::vector<Column>& columns = layout.columns();
   out.slots.resize(layout.slots());
   out.labels.resize(columns.size());
@@ -145,7 +151,7 @@ std::optional<RowReader::NewWidth> RowReader::read(HeapTupleHeader row, const La
 }
 
 void RowReader::read_as_point(HeapTupleHeader row, std::vector<double>& values) {
-  deform(row, static_cast<int>(datums_.size()));
+  deform(row);
   values.clear();
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Type& type = fields_[i].type;

@@ -47,17 +47,17 @@ class RowReader {
     std::optional<PointReader> numbers;
   };
 
-  void deform(HeapTupleHeader row, int attributes);
+  void deform(HeapTupleHeader row);
   void read_numbers(Field& field, const Column& column);
 
   Oid type_;
   int32 modifier_;
   Shape shape_ = Shape::kPositionalRow;
-  std::vector<uint64_t> descriptor_storage_;  // a copy that no memory context or invalidation can take away
+  std::unique_ptr<TupleDescData, void (*)(TupleDesc)>
+      descriptor_;  // a copy that no reset or invalidation takes away
   std::vector<std::string> names_;
   std::vector<Field> fields_;
   std::vector<size_t> positions_;
-  int attributes_needed_ = 0;
   std::vector<Datum> datums_;
   std::unique_ptr<bool[]> nulls_;
   std::vector<double> block_;
