@@ -25,7 +25,8 @@ all: $(LIBRARY)
 
 $(PG_BUILD)/%.o: src/pg/%.cpp core.mk
 	@mkdir -p $(@D)
-	$(CORE_CXX) $(CORE_FLAGS) -fno-strict-aliasing -fwrapv -isystem $(includedir_server) -idirafter $(includedir) -MMD -MP -c $< -o $@
+	$(CORE_CXX) $(CORE_FLAGS) -fno-strict-aliasing -fwrapv -isystem $(includedir_server) -idirafter $(includedir) \
+	  -idirafter src/pg/fallback -MMD -MP -c $< -o $@
 
 -include $(PG_OBJECTS:.o=.d)
 
