@@ -2,8 +2,11 @@
 
 #include <stdexcept>
 
+#include "base/error.h"
 #include "base/product_limits.h"
+#include "fit/factor/factor.h"
 #include "fit/gmm/gmm.h"
+#include "fit/ica.h"
 #include "fit/kmeans/kmeans.h"
 #include "fit/pca.h"
 
@@ -17,12 +20,26 @@ constexpr Method kMethods[] = {
     {"gmm", "gmm_fit", "number of components", kMaxClusters,
      {"covariance", "init", "restarts", "max_iter", "tol", "k_min", "k_max"}, fit_gmm},
     {"pca", "pca_fit", "number of components", kMaxClusters, {"variance", "whiten"}, nullptr, fit_pca},
+    {"factor", "factor_fit", "number of factors", kMaxClusters, {"rotation"}, nullptr, fit_factor},
+    {"ica", "ica_fit", "number of sources", kMaxClusters, {}, fit_ica},
     {"sketch", "feature_sketch", "", 0, {"rows"}},
     {"silhouette", "silhouette_agg", "", 0, {"metric"}},
 };
 // clang-format on
 
 }  // namespace
+
+void require_fittable_width(const FitOptions& options, size_t features) {
+  const Method& method = *options.method;
+  const bool mixture = method.takes("covariance");
+  const bool needs_covariance = mixture ? !is_diagonal(options.covariance)
+                                        : method.fit_summary != nullptr || method.fit_rows == fit_ica;
+  if (!needs_covariance || features <= kMaxCovarianceFeatures) return;
+  throw Error(
+      Fault::kLimit,
+      concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", features),
+      mixture ? R"(Use the option {"covariance": "diag"}, or fewer features.)" : "Use fewer features.");
+}
 
 const Method& method_named(std::string_view name) {
   for (const Method& method : kMethods) {

@@ -35,6 +35,10 @@ struct Method {
   }
 };
 
+// Throws if a fit with these options needs a covariance, and that would be too large. Cheap enough for each
+// group.
+void require_fittable_width(const FitOptions& options, size_t features);
+
 // `name` must be in the table.
 const Method& method_named(std::string_view name);
 

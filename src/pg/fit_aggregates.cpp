@@ -67,6 +67,8 @@ struct CombineSite {
 PGU_ENTRY(kmeans_agg_step) { return step(fcinfo, "kmeans"); }
 PGU_ENTRY(gmm_fit_step) { return step(fcinfo, "gmm"); }
 PGU_ENTRY(pca_fit_step) { return step(fcinfo, "pca"); }
+PGU_ENTRY(factor_fit_step) { return step(fcinfo, "factor"); }
+PGU_ENTRY(ica_fit_step) { return step(fcinfo, "ica"); }
 PGU_ENTRY(feature_sketch_step) { return step(fcinfo, "sketch", {0, 2, 3}); }
 
 PGU_ENTRY(fit_final) {

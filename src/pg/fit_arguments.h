@@ -25,7 +25,7 @@ class FitArguments {
   // Throws unless they are this group's.
   void require_same(std::optional<double> n, std::optional<Datum> options);
   FitReader& reader(const Type& type) {
-    if (unlikely(!reader_)) reader_.emplace(type, options_->read);
+    if (unlikely(!reader_)) reader_.emplace(type, *options_);
     return *reader_;
   }
 

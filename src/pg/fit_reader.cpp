@@ -5,10 +5,10 @@
 
 namespace pgu::pg {
 
-FitReader::FitReader(Type type, const ReadOptions& options) : options_(options) {
+FitReader::FitReader(Type type, const FitOptions& fit) : fit_(fit), options_(fit.read) {
   if (type.form == Form::kRow) return;
   points_.emplace(type);
-  if (options.columns || !options.exclude.empty()) {
+  if (options_.columns || !options_.exclude.empty()) {
     throw Error(
         Fault::kBadParameter,
         concat("options \"columns\" and \"exclude\" expect a row as features, got type ", type.name()),
@@ -40,6 +40,7 @@ std::shared_ptr<const Layout> FitReader::first_layout() {
     layout_ = std::make_shared<Layout>(
         Source{Shape::kPoint, {block}, points_->geographic(), points_->type().fits_float()}, options_);
   }
+  require_fittable_width(fit_, layout_->slots());
   return layout_;
 }
 
@@ -50,6 +51,7 @@ void FitReader::read_row(HeapTupleHeader row, Collector& collector) {
     std::shared_ptr<const Layout>& wider = widened_[collector.census().layout];
     if (!wider || wider->columns()[found->column].width != found->width)
       wider = collector.layout().with_width(found->column, found->width);
+    require_fittable_width(fit_, wider->slots());
     collector.widen(wider);
   }
 }

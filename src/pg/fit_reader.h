@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/collector.h"
+#include "fit/methods.h"
 #include "pg/row_reader.h"
 
 namespace pgu::pg {
@@ -8,8 +9,8 @@ namespace pgu::pg {
 // Reads the features of an aggregate's rows. Groups with the same options share one.
 class FitReader {
  public:
-  // `options` must outlive the reader.
-  FitReader(Type type, const ReadOptions& options);
+  // `fit` must outlive the reader.
+  FitReader(Type type, const FitOptions& fit);
 
   // `group` has collector(), start(layout) and skip(), as GroupFit does.
   template <class Group>
@@ -38,6 +39,7 @@ class FitReader {
   void read_row(HeapTupleHeader row, Collector& collector);
   [[noreturn]] void throw_other_point(const Layout& layout) const;
 
+  const FitOptions& fit_;
   const ReadOptions& options_;
   std::optional<PointReader> points_;
   std::optional<RowReader> rows_;

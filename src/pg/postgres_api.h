@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <locale>
 #include <map>
 #include <memory>
 #include <optional>

@@ -49,10 +49,27 @@ Datum reconstruct(FunctionCallInfo fcinfo, std::string_view method) {
   return float_array_datum(features);
 }
 
+Datum loadings(FunctionCallInfo fcinfo, std::string_view method) {
+  const Model& model = call_site<ModelArgument>(fcinfo).get(fcinfo).model;
+  const Matrix& loadings = linear_map(model, method, "components").parameters().loadings;
+  RowWriter rows(fcinfo);
+  for (size_t c = 0; c < loadings.rows(); ++c)
+    rows.add({Int32GetDatum(c + 1), float_array_datum({loadings[c], loadings.columns()})});
+  return 0;
+}
+
 }  // namespace
 
 PGU_ENTRY(pca_project) { return project(fcinfo, "pca"); }
+PGU_ENTRY(factor_project) { return project(fcinfo, "factor"); }
+PGU_ENTRY(ica_project) { return project(fcinfo, "ica"); }
+
 PGU_ENTRY(pca_reconstruct) { return reconstruct(fcinfo, "pca"); }
+PGU_ENTRY(factor_reconstruct) { return reconstruct(fcinfo, "factor"); }
+PGU_ENTRY(ica_reconstruct) { return reconstruct(fcinfo, "ica"); }
+
+PGU_ENTRY(factor_components) { return loadings(fcinfo, "factor"); }
+PGU_ENTRY(ica_components) { return loadings(fcinfo, "ica"); }
 
 PGU_ENTRY(pca_components) {
   const Model& model = call_site<ModelArgument>(fcinfo).get(fcinfo).model;

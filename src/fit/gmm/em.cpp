@@ -51,12 +51,6 @@ struct Em::Worker {
 
 Em::Em(const Dataset& data, const PointSet& sample, Covariance covariance)
     : data_(data), covariance_(covariance), gaussians_(gaussian_coordinates(data.encoding())) {
-  if (!is_diagonal(covariance) && data.width() > kMaxCovarianceFeatures) {
-    throw Error(
-        Fault::kLimit,
-        concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", data.width()),
-        "Use the option {\"covariance\": \"diag\"}, or reduce the features with pca_fit first.");
-  }
   const ColumnMoments moments = column_moments(sample);
   const std::vector<double> rounding = rounding_variances(sample);
   for (const size_t j : gaussians_) {

@@ -241,6 +241,9 @@ class MixtureFit {
 
 }  // namespace
 
-Model fit_gmm(const Dataset& data, const FitOptions& options) { return MixtureFit(data, options).fit(); }
+Model fit_gmm(const Dataset& data, const FitOptions& options) {
+  require_fittable_width(options, data.width());
+  return MixtureFit(data, options).fit();
+}
 
 }  // namespace pgu

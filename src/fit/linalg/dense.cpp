@@ -21,6 +21,10 @@ Matrix multiply(Context& context, const Matrix& rows, const Panels<double>& poin
   return result;
 }
 
+Matrix multiply(Context& context, const Matrix& left, const Matrix& right) {
+  return multiply(context, left, Panels<double>::of_columns(right.data(), right.rows(), right.columns()));
+}
+
 Matrix transposed(const Matrix& matrix) {
   Matrix result(matrix.columns(), matrix.rows());
   for (size_t i = 0; i < matrix.rows(); ++i) {

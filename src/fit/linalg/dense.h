@@ -9,6 +9,8 @@ namespace pgu {
 
 // result[i][p] = dot(rows[i], point p)
 Matrix multiply(Context& context, const Matrix& rows, const Panels<double>& points);
+// The ordinary product.
+Matrix multiply(Context& context, const Matrix& left, const Matrix& right);
 Matrix transposed(const Matrix& matrix);
 
 // Makes the rows orthonormal, in order. A row that depends on those before it becomes zero.
