@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/envelope.h"
 #include "base/error.h"
 #include "base/product_limits.h"
 #include "base/text.h"
@@ -73,6 +74,11 @@ class Option {
 
 void parse_init(const Option& option, const Value& value, FitOptions& options, const Poll& poll) {
   if (const auto* bytes = value.as<std::string>()) {
+    if (!peek_kind(*bytes)) {
+      throw Error(Fault::kBadParameter,
+                  "option \"init\" expects a model or an array of centers, got other text",
+                  "Leave it out for k-means++, or pass (SELECT jsonb_build_object('init', model) FROM ...).");
+    }
     const Model model = Model::decode(*bytes, poll);
     body_as<Clustering>(model, "option \"init\"", "a clustering model");
     options.init_centers = model.feature_centers();

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "base/product_limits.h"
+#include "kernels/simd.h"
 #include "pg/postgres_api.h"
 
 namespace pgu::pg {
@@ -13,7 +14,12 @@ constexpr int kDefaultProgressMilliseconds = 10000;
 
 int memory_kilobytes = kDefaultMemoryKilobytes;
 int threads = 0;
+int simd_limit = 0;
 int progress_milliseconds = kDefaultProgressMilliseconds;
+
+// In the order of kernels::SimdLimit.
+constexpr config_enum_entry kSimdLimits[] = {
+    {"best", 0, false}, {"avx2", 1, false}, {"sse4", 2, false}, {"none", 3, false}, {}};
 
 int usable_cores() {
 #ifdef CPU_COUNT
@@ -34,6 +40,11 @@ void define_settings() {
   DefineCustomIntVariable("pg_unsupervised.progress", "Time between progress notices of a long fit.",
                           "-1 turns them off.", &progress_milliseconds, kDefaultProgressMilliseconds, -1,
                           INT_MAX, PGC_USERSET, GUC_UNIT_MS, nullptr, nullptr, nullptr);
+  DefineCustomEnumVariable(
+      "pg_unsupervised.simd", "The widest instruction set to use, for tests and benchmarks.",
+      "SHOW gives the one in use.", &simd_limit, 0, kSimdLimits, PGC_SUSET, 0, nullptr,
+      [](int limit, void*) { kernels::limit_simd(static_cast<kernels::SimdLimit>(limit)); },
+      kernels::simd_name);
   MarkGUCPrefixReserved("pg_unsupervised");
 }
 
