@@ -1,9 +1,9 @@
 #include "fit/kmeans/choose_k.h"
 
 #include <cmath>
-#include <map>
 #include <numeric>
 
+#include "fit/kmeans/elbow.h"
 #include "fit/kmeans/lloyd.h"
 #include "fit/kmeans/seeding.h"
 
@@ -52,52 +52,16 @@ void apply_merge(Lloyd<T>& lloyd, Merge merge) {
   lloyd.remove_centers(doomed);
 }
 
-// Scores errors as they come, from the highest k down.
-class Criterion {
- public:
-  Criterion(const PointSet& sample, const CurvePlan& plan, size_t top)
-      : top_(top), least_slope_(2 / static_cast<double>(plan.full_width)) {
-    const double weight = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0);
-    const std::vector<double> rounding = rounding_variances(sample);
-    floor_ = weight * std::accumulate(rounding.begin(), rounding.end(), 0.0);
-    count_ = sample.complete ? effective_count(weight, static_cast<double>(sample.size()))
-                             : static_cast<double>(sample.size());
-  }
-
-  // The error that rounding the values hides keeps a grid of values from looking like perfect clusters, and
-  // the degrees of freedom keep few rows from doing so.
-  double log_variance(size_t k, double error) const {
-    return std::log(std::max((error + floor_) / std::max(count_ - static_cast<double>(k), 1.0), 1e-300));
-  }
-  void measure_trend(double top_error, size_t k, double error) {
-    const double slope = (log_variance(k, error) - log_variance(top_, top_error)) /
-                         std::log(static_cast<double>(top_) / static_cast<double>(k));
-    slope_ = std::clamp(slope, least_slope_, 2.0);
-  }
-  double score(size_t k, double error) const {
-    constexpr double kMargin = 1.05;  // A cluster must do better than the trend, not as well.
-    return log_variance(k, error) +
-           kMargin * std::max(slope_, least_slope_) * std::log(static_cast<double>(k));
-  }
-
- private:
-  size_t top_;
-  double least_slope_;
-  double slope_ = 0;
-  double floor_;
-  double count_;
-};
-
 template <class T>
 std::optional<ErrorCurve> trace_in(Context& context, const PointSet& sample, const CurvePlan& plan,
                                    Random& random) {
   const SearchSpace<T> space(context, sample);
   const double weight = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0);
+  const auto size = static_cast<double>(sample.size());
+  const double rows = sample.complete ? effective_count(weight, size) : size;
   // Each cluster needs rows to estimate it.
-  const auto by_rows =
-      static_cast<size_t>(std::min(effective_count(weight, static_cast<double>(sample.size())) / 2, 1e9));
-  const size_t wanted =
-      std::min({curve_top(plan.range), std::max({by_rows, plan.range.least, size_t{1}}), sample.size()});
+  const auto by_rows = static_cast<size_t>(std::min(rows / 2, 1e9));
+  const size_t wanted = std::min({curve_top(plan.range), std::max(by_rows, plan.range.least), sample.size()});
   Lloyd<T> lloyd(space, sample.size(), seed_centers(space, sample.size(), wanted, random));
   lloyd.run(1e-3, 10);
   if (std::is_same_v<T, float> && !space.resolves(lloyd.error())) return std::nullopt;
@@ -105,31 +69,31 @@ std::optional<ErrorCurve> trace_in(Context& context, const PointSet& sample, con
   const size_t top = lloyd.k();
   const size_t least = std::min(plan.range.least, top);
   const size_t most = std::min(plan.range.most, top);
-  // With too few rows to look past the range, the top of the curve may be the clusters themselves.
-  const bool has_trend = top > most;
-  Criterion criterion(sample, plan, top);
-  const double top_error = space.widen_error(lloyd.error()) + plan.remainder;
-  ErrorCurve curve;
-  double best_score = std::numeric_limits<double>::infinity();
+  ErrorCurve curve{.is_exact = sample.complete && plan.remainder == 0};
+  if (plan.keep_centers) {
+    curve.memory =
+        context.reserve(static_cast<double>(most * (most + 1) / 2 * sample.width() * sizeof(double)),
+                        "the centers of each k");
+    curve.centers.resize(most - least + 1);
+  }
+  std::vector<double> errors(top + 1);
   for (size_t k = top;; --k) {
     context.set_phase("choosing the number of clusters",
                       1 - static_cast<double>(k) / static_cast<double>(top));
-    const double error = space.widen_error(lloyd.error()) + plan.remainder;
-    if (k == most && has_trend) criterion.measure_trend(top_error, k, error);
-    if (k <= most) {
-      const double score = criterion.score(k, error);
-      curve.scores.push_back({k, error, score});
-      if (score <= best_score && !plan.keep_centers) curve.centers.clear();
-      if (score <= best_score || plan.keep_centers) curve.centers.push_back(space.widen(lloyd.centers()));
-      if (score <= best_score) curve.best = k - least;
-      best_score = std::min(best_score, score);
-    }
-    if (k == least) break;
+    errors[k] = space.widen_error(lloyd.error()) + plan.remainder;
+    if (plan.keep_centers && k >= least && k <= most) curve.centers[k - least] = space.widen(lloyd.centers());
+    if (k == 1) break;
     apply_merge(lloyd, cheapest_merge(lloyd));
     lloyd.run(0.03 / static_cast<double>(k + 8), k > 32 ? 2 : 8);
   }
-  std::reverse(curve.scores.begin(), curve.scores.end());
-  std::reverse(curve.centers.begin(), curve.centers.end());
+
+  const std::vector<double> rounding = rounding_variances(sample);
+  const Elbow elbow(errors, weight * std::accumulate(rounding.begin(), rounding.end(), 0.0), rows,
+                    plan.full_width);
+  for (size_t k = least; k <= most; ++k) {
+    curve.scores.push_back({k, errors[k], elbow.score(k)});
+    if (curve.scores.back().score < curve.scores[curve.best].score) curve.best = k - least;
+  }
   return curve;
 }
 

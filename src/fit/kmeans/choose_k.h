@@ -13,8 +13,10 @@ struct KRange {
 
 struct ErrorCurve {
   std::vector<KScore> scores;   // by rising k; the lowest score is the best
-  std::vector<Matrix> centers;  // for each score if `keep_centers`, and otherwise just for the best
+  std::vector<Matrix> centers;  // for each score, if they were asked for
   size_t best = 0;              // an index into `scores`
+  bool is_exact = false;        // the errors are those of all rows, in full
+  Reservation memory;
 };
 
 struct CurvePlan {
@@ -25,9 +27,7 @@ struct CurvePlan {
 };
 
 // Starts from more clusters than the range allows, and merges the cheapest pair at each step, so that each k
-// costs only a few of Lloyd's steps. Past the true k the error falls as a power of k, about k^(-2/d) in d
-// effective dimensions; the score is the logarithm of the error with that trend, as measured at the top of
-// the curve, taken out.
+// costs only a few of Lloyd's steps.
 ErrorCurve trace_error_curve(Context& context, const PointSet& sample, const CurvePlan& plan, Random& random);
 
 // The number of clusters that the curve starts from.

@@ -37,7 +37,7 @@ class KMeans {
       refinement_.emplace(data_, k_, initial_centers(data_, options_));
       refinement_->measure();
     } else {
-      find_centers(curve ? &curve->centers.front() : nullptr);
+      find_centers();
     }
     const bool converged = refinement_->run(tolerance_, most_steps_ - search_steps_);
     const size_t steps = std::min(search_steps_ + refinement_->steps(), most_steps_);
@@ -62,7 +62,9 @@ class KMeans {
     return Subspace(data_, width, importance);
   }
 
-  ErrorCurve choose_k() {
+  ErrorCurve choose_k() const {
+    // Draws of its own, so that the model is the one that naming the chosen k would give.
+    Random random(options_.seed);
     const size_t top = std::min(curve_top(range()), data_.size());
     const std::optional<Subspace> subspace = subspace_for(top, 96, {});
     const Shortening shortening = subspace ? subspace->shortening() : Shortening();
@@ -70,17 +72,14 @@ class KMeans {
     const size_t rows = std::max(std::min(search_rows(top), kSampleValues / (width + 16) / 2), 16 * top);
     PointSet sample = draw_sample(data_, rows, shortening);
     if (!sample.complete) {
-      SearchResult rough = search_centers(context_, sample,
-                                          {.k = top, .breathes = false, .tolerance = 1, .steps = 1}, random_);
+      SearchResult rough =
+          search_centers(context_, sample, {.k = top, .breathes = false, .tolerance = 1, .steps = 1}, random);
       sample = {};
       sample = draw_sample(data_, rows, shortening,
                            importance_of_error(data_, std::move(rough.centers), rough.error, shortening));
     }
     const double remainder = subspace ? subspace->remainder() * data_.weight() : 0;
-    ErrorCurve curve =
-        trace_error_curve(context_, sample, {range(), data_.encoding().width(), remainder}, random_);
-    if (subspace) curve.centers.front() = subspace->lift(curve.centers.front());
-    return curve;
+    return trace_error_curve(context_, sample, {range(), data_.width(), remainder}, random);
   }
 
   struct Found {
@@ -119,7 +118,7 @@ class KMeans {
     return {subspace->lift(result.centers), result.error + subspace->remainder() * data_.weight(), false};
   }
 
-  void find_centers(const Matrix* start) {
+  void find_centers() {
     if (k_ == 1 || (k_ == data_.size() && data_.encoding().is_affine())) {
       Matrix rows = draw_sample(data_, k_).points;
       rows.resize_rows(k_);
@@ -127,7 +126,7 @@ class KMeans {
       refinement_->measure();
       return;
     }
-    Found found = search(start, {});
+    Found found = search(nullptr, {});
     refinement_.emplace(data_, k_, std::move(found.centers));
     if (found.saw_all) {
       refinement_->measure();
@@ -152,12 +151,15 @@ class KMeans {
       model.k_scores = {{model.body->k(), sse, std::nullopt}};
       return;
     }
-    if (data_.encoding().layout().metric() == Metric::kHaversine) {
-      for (KScore& score : curve->scores) score.loss *= Encoding::kEarthRadius * Encoding::kEarthRadius;
+    // Estimates are brought in line with the one error that is known, which also turns chords into meters.
+    const double estimate = curve->scores[curve->best].loss;
+    if ((!curve->is_exact || data_.encoding().layout().metric() != Metric::kEuclidean) && estimate > 0 &&
+        sse > 0) {
+      for (KScore& score : curve->scores) score.loss *= sse / estimate;
     }
     curve->scores[curve->best].loss = sse;
     model.k_scores = std::move(curve->scores);
-    model.facts.emplace_back("criterion", "detrended_sse");
+    model.facts.emplace_back("criterion", "elbow");
     model.options.emplace_back("k_min", range().least);
     model.options.emplace_back("k_max", range().most);
   }
