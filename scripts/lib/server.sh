@@ -55,6 +55,6 @@ start_server() {
   export PG_CONFIG=$pg_config PGHOST=$run PGPORT=5432 PGUSER=postgres PGDATABASE=postgres
   export SERVER_BIN SERVER_LOG=$run/log PATH=$SERVER_BIN:$PATH
   as_server_owner "$SERVER_BIN/initdb" -D "$run/data" -U postgres -A trust -E UTF8 --locale=C --no-sync >/dev/null
-  as_server_owner "$SERVER_BIN/pg_ctl" -s -w -D "$run/data" -l "$SERVER_LOG" start \
+  as_server_owner env LD_PRELOAD="${SERVER_PRELOAD:-}" "$SERVER_BIN/pg_ctl" -s -w -D "$run/data" -l "$SERVER_LOG" start \
     -o "-k $run -c listen_addresses= -c fsync=off ${SERVER_OPTIONS:-}"
 }
