@@ -1,0 +1,73 @@
+#include "plot/label_tally.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+namespace pgu::plot {
+namespace {
+
+// Puts its length before each run of digits, so that "cluster 2" sorts before "cluster 10".
+std::string with_sortable_digits(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    if (digits > 0) result += {'0', static_cast<char>(digits)};
+    result += text.substr(0, std::max<size_t>(digits, 1));
+    text.remove_prefix(std::max<size_t>(digits, 1));
+  }
+  return result;
+}
+
+}  // namespace
+
+uint64_t label_hash(Label label) { return label ? hash_bytes(label->data(), label->size()) : 0; }
+
+LabelTally::Rank LabelTally::Rank::of(Label label, uint64_t hash) {
+  const std::string text = abridged(label.value_or(""));
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool is_number = error == std::errc() && end == text.data() + text.size() && !std::isnan(number);
+  return {!label, is_number ? number : HUGE_VAL, with_sortable_digits(text), hash};
+}
+
+void LabelTally::add(Label label, const LabelledPoint& point) {
+  auto known = by_hash_.find(point.label);
+  if (known == by_hash_.end()) {
+    Rank rank = Rank::of(label, point.label);
+    if (entries_.size() == kMostLabels) {
+      const auto last = std::prev(entries_.end());
+      if (last->first < rank) return;
+      by_hash_.erase(last->second.hash);
+      entries_.erase(last);
+    }
+    Entry entry{abridged(label.value_or("NULL")), point.label};
+    known = by_hash_.emplace(point.label, &entries_.emplace(std::move(rank), std::move(entry)).first->second)
+                .first;
+  }
+  ++known->second->rows;
+  known->second->sample.add(point);
+}
+
+std::vector<const LabelTally::Entry*> LabelTally::commonest(size_t count) const {
+  std::vector<const Entry*> kept;
+  for (const auto& [rank, entry] : entries_) {
+    kept.push_back(&entry);
+    if (kept.size() <= count) continue;
+    const auto rarest = std::min_element(kept.rbegin(), kept.rend(),
+                                         [](const Entry* a, const Entry* b) { return a->rows < b->rows; });
+    kept.erase(std::prev(rarest.base()));
+  }
+  return kept;
+}
+
+size_t LabelTally::bytes() const {
+  constexpr size_t kNodesAndTexts = 512;
+  return entries_.size() * (kNodesAndTexts + std::bit_ceil(kPointsEach) * sizeof(LabelledPoint));
+}
+
+}  // namespace pgu::plot

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "plot/point_sample.h"
+
+namespace pgu::plot {
+
+// A label's text, or none for NULL.
+using Label = std::optional<std::string_view>;
+
+uint64_t label_hash(Label label);
+
+// Counts the rows of the labels that sort first, and keeps a few points of each, so that a rare label shows.
+// A label that is among the first at the end was so all along, so the order of the rows does not matter.
+class LabelTally {
+ public:
+  static constexpr size_t kMostLabels = 256;
+  static constexpr size_t kPointsEach = 20;
+
+  struct Entry {
+    std::string name;
+    uint64_t hash;
+    size_t rows = 0;
+    PointSample sample{kPointsEach};
+  };
+
+  void add(Label label, const LabelledPoint& point);
+  // The `count` with the most rows, in the labels' order.
+  std::vector<const Entry*> commonest(size_t count) const;
+  // At most.
+  size_t bytes() const;
+
+ private:
+  // Numbers by value, then text with its digits read as numbers, then NULL.
+  struct Rank {
+    static Rank of(Label label, uint64_t hash);
+    std::partial_ordering operator<=>(const Rank&) const = default;
+
+    bool is_null;
+    double number;
+    std::string text;
+    uint64_t hash;
+  };
+
+  std::map<Rank, Entry> entries_;
+  std::unordered_map<uint64_t, Entry*> by_hash_;
+};
+
+}  // namespace pgu::plot

@@ -1,0 +1,33 @@
+#include "plot/model_plot.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "plot/curve_plots.h"
+#include "plot/profile_plot.h"
+
+namespace pgu::plot {
+namespace {
+
+std::string_view default_kind(const Model& model) {
+  if (model.clusters) return "profile";
+  if (model.method == "pca") return "scree";
+  if (!model.k_scores.empty()) return "elbow";
+  throw Error(Fault::kBadParameter,
+              concat("model_plot has no plot for a model of method ", in_quotes(abridged(model.method))),
+              "Project the rows, and draw them with scatter_plot.");
+}
+
+}  // namespace
+
+std::string model_plot(const Model& model, std::optional<std::string_view> kind, const Poll& poll) {
+  const std::string_view chosen = kind ? *kind : default_kind(model);
+  if (equal_ignoring_case(chosen, "profile")) return profile_plot(model, poll);
+  if (equal_ignoring_case(chosen, "elbow")) return elbow_plot(model);
+  if (equal_ignoring_case(chosen, "scree")) return scree_plot(model);
+  throw Error(
+      Fault::kBadParameter,
+      concat("expected the kind of plot to be profile, elbow or scree, got ", in_quotes(abridged(chosen))),
+      "Leave the kind out to get the one that suits the model.");
+}
+
+}  // namespace pgu::plot

@@ -1,0 +1,85 @@
+#include "plot/profile_plot.h"
+
+#include <numeric>
+
+#include "base/error.h"
+#include "plot/chart.h"
+
+namespace pgu::plot {
+namespace {
+
+constexpr size_t kMostFeatures = 20;
+
+// Features by the first clusters.
+Matrix z_scores(const ClusterTable& table, size_t features, const Poll& poll) {
+  Matrix z(features, std::min(table.k(), Style::kCount));
+  table.for_each_profile_row([&](const ClusterTable::ProfileRow& row) {
+    if (row.feature == 0) poll();
+    if (row.cluster <= z.columns()) z[row.feature][row.cluster - 1] = require_finite(row.z);
+  });
+  return z;
+}
+
+// By falling largest |z|.
+std::vector<size_t> strongest_features(const Matrix& z) {
+  std::vector<double> strengths(z.rows());
+  for (size_t f = 0; f < z.rows(); ++f) {
+    for (size_t c = 0; c < z.columns(); ++c) strengths[f] = std::max(strengths[f], std::abs(z[f][c]));
+  }
+  std::vector<size_t> order(z.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](size_t a, size_t b) { return strengths[a] > strengths[b]; });
+  order.resize(std::min(order.size(), kMostFeatures));
+  return order;
+}
+
+std::string percentage(double share) {
+  return share > 0 && share < 0.005 ? "<1%" : concat(std::round(100 * share), "%");
+}
+
+}  // namespace
+
+std::string profile_plot(const Model& model, const Poll& poll) {
+  body_as<Clustering>(model, "a profile plot", "a clustering model");
+  const ClusterTable& table = *model.clusters;
+  const std::vector<std::string> names = model.encoding.feature_names();
+  const Matrix z = z_scores(table, names.size(), poll);
+  const std::vector<size_t> features = strongest_features(z);
+
+  std::vector<std::string> shown_names;
+  std::vector<double> values = {-1, 1};
+  for (const size_t f : features) {
+    shown_names.push_back(names[f]);
+    values.insert(values.end(), z[f], z[f] + z.columns());
+  }
+  const auto slots = static_cast<double>(z.columns() + 1);
+  const double band_height = std::clamp(11 * slots, 28.0, 78.0);
+  Chart chart(Axis::of_numbers("standard deviations from the overall mean", values),
+              Axis::of_names(shown_names),
+              band_height * static_cast<double>(std::max<size_t>(features.size(), 1)));
+
+  for (size_t c = 0; c < z.columns(); ++c) {
+    const Style style = Style::numbered(c);
+    std::vector<Point> tips;
+    for (size_t row = 0; row < features.size(); ++row) {
+      const double y = static_cast<double>(row) - 0.5 + static_cast<double>(c + 1) / slots;
+      tips.push_back({z[features[row]][c], y});
+      chart.add_line(style, std::array{Point{0, y}, tips.back()});
+    }
+    chart.add_marks(style, tips);
+    chart.add_to_legend(style,
+                        concat("cluster ", c + 1, " (", percentage(table.share(table.labels()[c])), ")"));
+  }
+
+  std::vector<std::string> notes;
+  if (table.k() == 0) notes.emplace_back("The model has no clusters.");
+  if (z.columns() < table.k())
+    notes.push_back(concat("The first ", z.columns(), " of ", counted(table.k(), "cluster"), "."));
+  if (features.size() < names.size())
+    notes.push_back(
+        concat("The ", features.size(), " of ", counted(names.size(), "feature"), " that differ most."));
+  return document("Cluster profile", {chart.finish()}, notes);
+}
+
+}  // namespace pgu::plot

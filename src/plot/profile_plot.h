@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/model.h"
+
+namespace pgu::plot {
+
+// cluster_profile's z, for the first clusters and the features that set them apart most.
+std::string profile_plot(const Model& model, const Poll& poll);
+
+}  // namespace pgu::plot
