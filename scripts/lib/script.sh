@@ -8,3 +8,5 @@ fail() {
 
 # Prints the comment at the top of the running script.
 usage() { sed -n '2,/^[^#]/s/^# \?//p' "scripts/${0##*/}"; }
+
+make_variable() { make -s --no-print-directory "print-$1"; }
