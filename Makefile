@@ -12,6 +12,7 @@ EXTENSION_SQL := build/$(EXTENSION)--$(EXTVERSION).sql
 LIBRARY := $(PG_BUILD)/$(EXTENSION).so
 
 DATA_built = $(EXTENSION_SQL)
+DATA = $(wildcard sql/upgrades/*.sql)
 REGRESS := $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=$(EXTENSION) --encoding=UTF8
 EXTRA_CLEAN = build
@@ -23,10 +24,12 @@ include $(PGXS)
 
 all: $(LIBRARY)
 
+BOUNDARY_FLAGS = $(CORE_FLAGS) -fno-strict-aliasing -fwrapv -isystem $(includedir_server) -idirafter $(includedir) \
+  -idirafter src/pg/fallback
+
 $(PG_BUILD)/%.o: src/pg/%.cpp core.mk
 	@mkdir -p $(@D)
-	$(CORE_CXX) $(CORE_FLAGS) -fno-strict-aliasing -fwrapv -isystem $(includedir_server) -idirafter $(includedir) \
-	  -idirafter src/pg/fallback -MMD -MP -c $< -o $@
+	$(CORE_CXX) $(BOUNDARY_FLAGS) -MMD -MP -c $< -o $@
 
 -include $(PG_OBJECTS:.o=.d)
 
@@ -47,3 +50,16 @@ install-library: $(LIBRARY)
 uninstall: uninstall-library
 uninstall-library:
 	rm -f '$(DESTDIR)$(pkglibdir)/$(EXTENSION).so'
+
+.PHONY: deb dist
+deb: all
+	+scripts/build-deb
+
+# The archive for PGXN. It holds the last commit, not the working tree.
+dist:
+	@mkdir -p build
+	git archive --prefix=$(EXTENSION)-$(EXTVERSION)/ -o build/$(EXTENSION)-$(EXTVERSION).zip HEAD
+
+# For scripts: make -s print-EXTVERSION
+print-%:
+	@echo '$($*)'
