@@ -53,7 +53,7 @@ uninstall-library:
 
 .PHONY: deb dist
 deb: all
-	+scripts/build-deb
+	MAKEFLAGS= scripts/build-deb
 
 # The archive for PGXN. It holds the last commit, not the working tree.
 dist:
