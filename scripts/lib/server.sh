@@ -19,7 +19,7 @@ stage_installation() {
     mkdir -p "$stage$directory"
     cp -RsnL "$directory/." "$stage$directory/"
   done
-  find "$stage" -name 'pg_unsupervised*' -delete
+  find "$stage" -type l -name 'pg_unsupervised*' -delete
   directory=$("$PG_CONFIG" --bindir)
   SERVER_BIN=$stage$directory
   mkdir -p "$SERVER_BIN"
