@@ -227,7 +227,8 @@ NearestCenter::NearestCenter(Matrix centers) {
   for (size_t c = 0; c < k; ++c) {
     for (size_t j = 0; j < width; ++j) extent = std::max(extent, std::abs(centers[c][j] - tables_.origin[j]));
   }
-  if (extent > 1e-300 && std::isfinite(extent)) tables_.scale = std::ldexp(1.0, -std::ilogb(extent));
+  // Closer than this, the reference distance underflows and ties, so it must decide.
+  if (extent > 1e-130 && std::isfinite(extent)) tables_.scale = std::ldexp(1.0, -std::ilogb(extent));
   tables_.tolerance = static_cast<float>(width + 8) * 0x1p-24F;
 
   tables_.narrow = MatrixOf<float>(0, width);

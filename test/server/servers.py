@@ -35,9 +35,7 @@ class Server:
         self.log = self.directory / "log"
         self.port = free_port()
         if standby_of:
-            run_as_owner(
-                "pg_basebackup", "-D", self.data, "-R", "-c", "fast", "--no-sync", "-d", standby_of.conninfo()
-            )
+            run_as_owner("pg_basebackup", "-D", self.data, "-R", "-c", "fast", "--no-sync", "-d", standby_of.conninfo())
         else:
             run_as_owner("initdb", "-D", self.data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "-N")
         settings = {

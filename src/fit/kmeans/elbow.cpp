@@ -14,11 +14,15 @@ constexpr double kPerBend = 1.5;
 constexpr double kLargestBend = 1.5;
 
 constexpr double kSteepestTrend = 2;  // that of one dimension
+// However many dimensions there are, splitting a cluster gains this much by fitting its noise.
+constexpr double kFlattestTrend = 0.03;
 
 }  // namespace
 
 Elbow::Elbow(const std::vector<double>& errors, double hidden_error, double rows, size_t width)
-    : log_variances_(errors.size()), rows_(rows), trend_(kSteepestTrend / static_cast<double>(width)) {
+    : log_variances_(errors.size()),
+      rows_(rows),
+      trend_(std::max(kSteepestTrend / static_cast<double>(width), kFlattestTrend)) {
   for (size_t k = 1; k <= top(); ++k) {
     log_variances_[k] =
         std::log(std::max((errors[k] + hidden_error) / std::max(rows - static_cast<double>(k), 1.0), 1e-300));
