@@ -5,52 +5,94 @@
 #include <cstring>
 
 #include "base/random.h"
-#include "data/canonical_order.h"
 
 namespace pgu {
 namespace {
 
 // Gives each row a size, and a priority: its size over a uniform draw.
+//
+// Rows in one cell of a grid take their draws from one golden-ratio sequence with a random start. Each draw
+// is still uniform, but a cell's draws are evenly spread, so it keeps almost exactly its share of the sample.
 class Ranker {
  public:
-  Ranker(const Layout& layout, const SlotStats& stats) : layout_(layout) {
-    size_t varying = 0;
+  Ranker(const Layout& layout, const SlotStats& stats, size_t sequences)
+      : layout_(layout), sequences_(sequences) {
+    const auto most_axes = static_cast<size_t>(std::bit_width(sequences) - 1);
     for (size_t slot = 0; slot < stats.size(); ++slot) {
-      const bool varies = !layout.is_category(slot) && stats[slot].squares > 0;
-      means_.push_back(stats[slot].mean);
-      inverse_deviations_.push_back(varies ? std::sqrt(stats[slot].weight) / std::sqrt(stats[slot].squares)
-                                           : 0);
-      varying += varies ? 1 : 0;
+      if (!(stats[slot].squares > 0)) continue;
+      if (!layout.is_category(slot)) {
+        numbers_.push_back(
+            {slot, stats[slot].mean, std::sqrt(stats[slot].weight) / std::sqrt(stats[slot].squares)});
+        if (grid_.size() < most_axes) grid_.push_back(numbers_.back());
+      } else if (grid_.size() < most_axes) {
+        grid_.push_back({slot, 0, 1});
+      }
     }
-    per_slot_ = 1 / static_cast<double>(std::max<size_t>(varying, 1));
+    // Most rows lie within two deviations of the mean. Fewer cells than sequences seldom share one.
+    const double cells_per_deviation = std::pow(static_cast<double>(sequences) / 2,
+                                                1 / static_cast<double>(std::max<size_t>(grid_.size(), 1))) /
+                                       4;
+    for (Axis& axis : grid_) axis.scale *= layout.is_category(axis.slot) ? 1 : cells_per_deviation;
   }
 
-  // Equal rows draw apart through `draws`, and like shards through their values.
-  void rank(const RowBatch& rows, uint64_t seed, uint64_t& draws, double* sizes, double* priorities) const {
+  // `draws` holds the last draw of each sequence.
+  void rank(const RowBatch& rows, uint32_t* draws, double* sizes, double* priorities) const {
     Matrix logged;
     if (!layout_.log_slots().empty()) {
       logged = rows.values;
       layout_.apply_log(logged);
     }
     const Matrix& values = layout_.log_slots().empty() ? rows.values : logged;
-    const Random random(
-        seed ^ mix_bits(hash_row(values[0], values.columns()) + std::bit_cast<uint64_t>(rows.weights[0])));
+    measure(values, sizes);
+    const std::vector<uint64_t> cells = cells_of(values);
     for (size_t i = 0; i < rows.size(); ++i) {
-      double squares = 0;
-      for (size_t slot = 0; slot < values.columns(); ++slot) {
-        const double deviations = (values[i][slot] - means_[slot]) * inverse_deviations_[slot];
-        squares += deviations == deviations ? deviations * deviations : 0;
-      }
-      sizes[i] = rows.weights[i] * (1 + std::min(squares * per_slot_, 1e12));
-      priorities[i] = sizes[i] / random.uniform_at(draws++);
+      constexpr uint32_t kGoldenStep = 0x9e3779b9;
+      const uint32_t draw = draws[mix_bits(cells[i]) & (sequences_ - 1)] += kGoldenStep;
+      sizes[i] *= rows.weights[i];
+      priorities[i] = sizes[i] / ((draw + 0.5) * 0x1p-32);
     }
   }
 
  private:
+  struct Axis {
+    size_t slot;
+    double origin;
+    double scale;
+
+    double of(const double* row) const { return (row[slot] - origin) * scale; }
+  };
+
+  // The mean squared deviation of each row, but at least 1. These loops have no branch to mispredict.
+  void measure(const Matrix& values, double* __restrict out) const {
+    const size_t count = values.rows();
+    std::fill_n(out, count, 0.0);
+    for (const Axis axis : numbers_) {
+      for (size_t i = 0; i < count; ++i) {
+        const double deviations = axis.of(values[i]);
+        const double sum = out[i] + deviations * deviations;
+        out[i] = sum > out[i] ? sum : out[i];  // A missing value adds nothing.
+      }
+    }
+    const double per_number = 1 / static_cast<double>(std::max<size_t>(numbers_.size(), 1));
+    for (size_t i = 0; i < count; ++i) out[i] = std::max(out[i] * per_number, 1.0);
+    for (size_t i = 0; i < count; ++i) out[i] = std::min(out[i], 1e12);
+  }
+
+  std::vector<uint64_t> cells_of(const Matrix& values) const {
+    constexpr double kRounder = 0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
+    std::vector<uint64_t> cells(values.rows());
+    uint64_t* __restrict out = cells.data();
+    for (const Axis axis : grid_) {
+      for (size_t i = 0, count = cells.size(); i < count; ++i)
+        out[i] += (out[i] << 17) + std::bit_cast<uint64_t>(axis.of(values[i]) - 0.5 + kRounder);
+    }
+    return cells;
+  }
+
   const Layout& layout_;
-  std::vector<double> means_;
-  std::vector<double> inverse_deviations_;
-  double per_slot_;
+  size_t sequences_;
+  std::vector<Axis> numbers_;
+  std::vector<Axis> grid_;
 };
 
 }  // namespace
@@ -68,9 +110,25 @@ void PrioritySample::keep(const RowBatch& rows, const double* sizes, const doubl
 void PrioritySample::add(const Layout& layout, const SlotStats& stats, const RowBatch& rows) {
   std::vector<double> sizes(rows.size(), 1);
   std::vector<double> priorities(rows.size(), 1);
-  if (threshold_ > 0) Ranker(layout, stats).rank(rows, seed_, draws_, sizes.data(), priorities.data());
+  if (draws_) {
+    Ranker(layout, stats, sequences())
+        .rank(rows, Pin(*draws_, Pin::kWrite).data<uint32_t>(), sizes.data(), priorities.data());
+  }
   keep(rows, sizes.data(), priorities.data(), threshold_);
   if (chain_.rows() >= 2 * most_rows()) thin(layout, stats);
+}
+
+// The moments seed the draws too, so that neither shards nor successive merges draw alike.
+void PrioritySample::restart_draws(const SlotStats& stats) {
+  for (size_t slot = 0; slot < stats.size(); ++slot) {
+    seed_ = mix_bits(seed_ + std::bit_cast<uint64_t>(stats[slot].weight));
+    seed_ = mix_bits(seed_ + std::bit_cast<uint64_t>(stats[slot].mean));
+  }
+  Random random(seed_);
+  const size_t count = std::bit_ceil(std::max<size_t>(most_rows() / 2, 64));
+  draws_ = std::make_unique<Block>(context_->pool(), count * sizeof(uint32_t));
+  std::generate_n(reinterpret_cast<uint32_t*>(draws_->extend(count * sizeof(uint32_t))), count,
+                  [&] { return static_cast<uint32_t>(random.bits()); });
 }
 
 void PrioritySample::thin(const Layout& layout, const SlotStats& stats) {
@@ -79,10 +137,11 @@ void PrioritySample::thin(const Layout& layout, const SlotStats& stats) {
   const Reservation memory = context_->reserve(static_cast<double>(3 * count * sizeof(double)), "the sample");
   std::vector<double> sizes(count);
   std::vector<double> priorities(count);
-  const Ranker ranker(layout, stats);
+  restart_draws(stats);
+  const Ranker ranker(layout, stats, sequences());
   size_t done = 0;
   for_each_batch([&](const RowBatch& rows) {
-    ranker.rank(rows, seed_, draws_, &sizes[done], &priorities[done]);
+    ranker.rank(rows, Pin(*draws_, Pin::kWrite).data<uint32_t>(), &sizes[done], &priorities[done]);
     done += rows.size();
   });
   std::vector<double> ranked = priorities;

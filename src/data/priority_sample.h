@@ -10,7 +10,7 @@ namespace pgu {
 // A bounded sample of raw rows by priority sampling (Duffield, Lund and Thorup, 2007). A row's chance grows
 // with its weight and its distance from the mean, and a row that stays has its header divided by that chance.
 // Sums over the sample are therefore unbiased whatever the order of the rows, and however often samples are
-// merged.
+// merged. The draws are stratified over a grid, which takes most of the noise out of few dimensions.
 class PrioritySample {
  public:
   static constexpr size_t kDefaultRows = 50000;
@@ -41,13 +41,15 @@ class PrioritySample {
 
  private:
   size_t most_rows() const { return std::min(capacity_, kMaxBytes / format_.bytes()); }
+  size_t sequences() const { return draws_->size() / sizeof(uint32_t); }
+  void restart_draws(const SlotStats& stats);
   void keep(const RowBatch& rows, const double* sizes, const double* priorities, double threshold);
 
   Context* context_;
   RecordFormat format_;
   size_t capacity_;
   uint64_t seed_;
-  uint64_t draws_ = 0;
+  std::unique_ptr<Block> draws_;  // the last draw of each sequence; made when rows are first dropped
   double threshold_ = 0;
   bool thinned_ = false;
   RecordChain chain_;
