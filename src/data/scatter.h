@@ -29,6 +29,7 @@ class Scatter {
   void add(const Layout& layout, RowBatch& rows);
   void merge(Scatter other);
   void widen(Widening widening);
+  double weight() const { return weight_; }
   Moments moments(const Encoding& encoding) const;
 
   void write(ByteWriter& out) const;

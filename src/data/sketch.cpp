@@ -23,8 +23,10 @@ void Sketch::keep(const double* raw, double weight) {
   pending_format_.write(pending_.append(context().pool(), pending_format_.bytes()), raw, {weight, 1});
   if (pending_.rows() < batch_rows_) return;
   check_width();
-  // Enough rows to outweigh going through the products, which may have to come from the temporary file.
-  batch_rows_ = std::max<size_t>(4096 / (layout().slots() + 2), 255);
+  // Narrow batches stay in the cache, and small enough that the allocator keeps their memory for the next.
+  // Wide ones must outweigh going through the products, which may have to come from the temporary file.
+  const size_t features = census_.categories.feature_count(layout());
+  batch_rows_ = std::max(3072 / (features + 2), std::min<size_t>(2 * features, 255));
   if (pending_.rows() >= batch_rows_) flush();
 }
 
@@ -134,6 +136,7 @@ Encoding Sketch::encoding() {
 Moments Sketch::moments(const Encoding& encoding) { return scatter().moments(encoding); }
 
 Value::Object Sketch::info() {
+  require_intact(sample_.has_value(), "it has no sample");
   flush();
   Census described = census_;
   described.magnitude = 0;
@@ -141,8 +144,9 @@ Value::Object Sketch::info() {
   const std::vector<std::string> names = encoding.feature_names();
   Value::List means;
   for (const Encoding::Feature& feature : encoding.features()) {
-    const double mean = stats_[feature.slot].mean;
-    means.push_back(feature.is_category ? Value() : Value(feature.logged ? std::sinh(mean) : mean));
+    const SlotStats::Slot& slot = stats_[feature.slot];
+    const bool has_mean = !feature.is_category && slot.weight > 0;
+    means.push_back(has_mean ? Value(feature.logged ? std::sinh(slot.mean) : slot.mean) : Value());
   }
   Value::Object options = layout().applied_options();
   options.emplace_back("rows", sample_->capacity());
@@ -219,6 +223,7 @@ std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes) {
   if (sketch->keeps_scatter_) {
     sketch->scatter_.emplace(
         envelope.section("PROD", [&](ByteReader& in) { return Scatter::read(context, layout, in); }));
+    require_intact((sketch->scatter_->weight() > 0) == (census.rows > 0), "its counts disagree");
   }
   return sketch;
 }

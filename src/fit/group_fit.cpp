@@ -61,6 +61,7 @@ void GroupFit::merge(Sketch& sketch) {
     const Source& source = sketch.layout().source();
     ReadOptions reading = reading_as_asked(sketch.layout(), options_->read);
     sketch_reading_ = std::make_shared<Layout>(source, reading);
+    sketch.layout().require_same_reading(*sketch_reading_);
     reading.metric = options_->read.metric;
     if (reading.metric.value_or(source.geographic ? Metric::kHaversine : Metric::kEuclidean) ==
         Metric::kHaversine) {
@@ -68,7 +69,7 @@ void GroupFit::merge(Sketch& sketch) {
     }
     if (!collector_) start(std::make_shared<Layout>(source, reading));
   }
-  sketch.layout().require_same_reading(*sketch_reading_);
+  sketch_reading_->require_same_reading(sketch.layout());
   collector_->add_sketch(sketch);
 }
 
