@@ -29,6 +29,14 @@ stage_installation() {
   chmod -R a+rX "$stage"
 }
 
+# The same for a PostgreSQL from conda-forge, whose programs look only in the prefix that they were installed to.
+stage_conda_installation() {
+  local stage=$1 prefix=$2
+  (umask 022 && micromamba create -y -q -p "$stage" --clone "$prefix")
+  SERVER_BIN=$stage/bin
+  make -s -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install datadir="$stage/share" pkglibdir="$stage/lib"
+}
+
 stop_server() {
   [ -n "${SERVER_ROOT:-}" ] || return 0
   if [ -f "$SERVER_ROOT/run/data/postmaster.pid" ]; then
@@ -44,7 +52,13 @@ start_server() {
   SERVER_ROOT=$(mktemp -d /tmp/pg_unsupervised.XXXXXX)
   trap stop_server EXIT
   chmod 755 "$SERVER_ROOT"
-  stage_installation "$SERVER_ROOT/stage"
+  local prefix
+  prefix=$(dirname "$("$PG_CONFIG" --bindir)")
+  if [ -d "$prefix/conda-meta" ]; then
+    stage_conda_installation "$SERVER_ROOT/stage" "$prefix"
+  else
+    stage_installation "$SERVER_ROOT/stage"
+  fi
 
   local run=$SERVER_ROOT/run
   mkdir -m 700 "$run"
