@@ -6,6 +6,11 @@
 #include "base/product_limits.h"
 #include "fit/factor/factor.h"
 #include "fit/gmm/gmm.h"
+#include "fit/graph/dbscan.h"
+#include "fit/graph/hdbscan.h"
+#include "fit/graph/isomap.h"
+#include "fit/graph/lle.h"
+#include "fit/graph/spectral.h"
 #include "fit/ica.h"
 #include "fit/kmeans/kmeans.h"
 #include "fit/pca.h"
@@ -22,6 +27,14 @@ constexpr Method kMethods[] = {
     {"pca", "pca_fit", "number of components", kMaxClusters, {"variance", "whiten"}, nullptr, fit_pca},
     {"factor", "factor_fit", "number of factors", kMaxClusters, {"rotation"}, nullptr, fit_factor},
     {"ica", "ica_fit", "number of sources", kMaxClusters, {}, fit_ica},
+    {"spectral", "spectral_fit", "number of clusters", kMaxClusters,
+     {"neighbors", "metric", "landmarks"}, fit_spectral},
+    {"hdbscan", "hdbscan_fit", "least cluster size", INT32_MAX,
+     {"min_samples", "metric", "landmarks"}, fit_hdbscan},
+    {"dbscan", "dbscan_fit", "radius", 0, {"min_samples", "metric", "landmarks"}, fit_dbscan},
+    {"isomap", "isomap_fit", "number of dimensions", kMaxClusters,
+     {"neighbors", "metric", "landmarks"}, fit_isomap},
+    {"lle", "lle_fit", "number of dimensions", kMaxClusters, {"neighbors", "metric", "landmarks"}, fit_lle},
     {"sketch", "feature_sketch", "", 0, {"rows"}},
     {"silhouette", "silhouette_agg", "", 0, {"metric"}},
 };

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "model/centers.h"
+#include "model/landmark_clusters.h"
+#include "model/landmark_map.h"
 #include "model/linear_map.h"
 #include "model/mixture.h"
 
@@ -17,6 +19,8 @@ constexpr BodyKind kBodyKinds[] = {
     {Centers::kTag, Centers::read},
     {Mixture::kTag, Mixture::read},
     {LinearMap::kTag, LinearMap::read},
+    {LandmarkClusters::kTag, LandmarkClusters::read},
+    {LandmarkMap::kTag, LandmarkMap::read},
 };
 
 }  // namespace

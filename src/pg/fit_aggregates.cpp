@@ -69,6 +69,11 @@ PGU_ENTRY(gmm_fit_step) { return step(fcinfo, "gmm"); }
 PGU_ENTRY(pca_fit_step) { return step(fcinfo, "pca"); }
 PGU_ENTRY(factor_fit_step) { return step(fcinfo, "factor"); }
 PGU_ENTRY(ica_fit_step) { return step(fcinfo, "ica"); }
+PGU_ENTRY(spectral_fit_step) { return step(fcinfo, "spectral"); }
+PGU_ENTRY(hdbscan_fit_step) { return step(fcinfo, "hdbscan"); }
+PGU_ENTRY(dbscan_fit_step) { return step(fcinfo, "dbscan"); }
+PGU_ENTRY(isomap_fit_step) { return step(fcinfo, "isomap"); }
+PGU_ENTRY(lle_fit_step) { return step(fcinfo, "lle"); }
 PGU_ENTRY(feature_sketch_step) { return step(fcinfo, "sketch", {0, 2, 3}); }
 
 PGU_ENTRY(fit_final) {

@@ -63,6 +63,8 @@ Datum loadings(FunctionCallInfo fcinfo, std::string_view method) {
 PGU_ENTRY(pca_project) { return project(fcinfo, "pca"); }
 PGU_ENTRY(factor_project) { return project(fcinfo, "factor"); }
 PGU_ENTRY(ica_project) { return project(fcinfo, "ica"); }
+PGU_ENTRY(isomap_project) { return project(fcinfo, "isomap"); }
+PGU_ENTRY(lle_project) { return project(fcinfo, "lle"); }
 
 PGU_ENTRY(pca_reconstruct) { return reconstruct(fcinfo, "pca"); }
 PGU_ENTRY(factor_reconstruct) { return reconstruct(fcinfo, "factor"); }

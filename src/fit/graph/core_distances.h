@@ -1,0 +1,19 @@
+#pragma once
+
+#include "fit/graph/landmarks.h"
+
+namespace pgu {
+
+// A sum of weights reaches `rows` if it is at least this, whichever way its fractions were rounded.
+inline double weight_reaching(double rows) { return rows * (1 - 1e-12); }
+
+// On a sample, fewer rows than five landmarks stand for cannot be told from chance.
+inline double resolvable_rows(const Landmarks& landmarks, double rows) {
+  return std::max(rows, std::round(5 * landmarks.sampled_weight()));
+}
+
+// For each landmark, the least squared distance within which there are `rows` rows, its own included.
+// With fewer rows in all, the squared distance to the farthest.
+std::vector<double> core_distances(const Landmarks& landmarks, double rows);
+
+}  // namespace pgu

@@ -1,0 +1,155 @@
+#include "fit/graph/landmarks.h"
+
+#include <numeric>
+
+#include "base/envelope.h"
+#include "base/error.h"
+#include "base/product_limits.h"
+#include "data/canonical_order.h"
+#include "data/sampling.h"
+#include "fit/cluster_totals.h"
+#include "fit/linalg/dense.h"
+#include "kernels/product.h"
+#include "model/landmark_clusters.h"
+#include "model/landmark_map.h"
+
+namespace pgu {
+namespace {
+
+// Without a tree, time grows with the square of the landmarks, times their width.
+size_t default_limit(size_t width, size_t most) {
+  constexpr size_t kMostValues = size_t{1} << 22;
+  return width <= NeighborSearch::kWidestTree ? most : std::min({most, size_t{32768}, kMostValues / width});
+}
+
+PointSet draw_at_most(const Dataset& data, size_t limit) {
+  // A sample by weight has only about the size that is asked for.
+  for (size_t rows = limit;; rows -= rows / 32 + 1) {
+    PointSet sample = draw_sample(data, rows);
+    if (sample.size() <= limit) return sample;
+  }
+}
+
+// Distinct rows can be one point: under the cosine metric, or once missing values are filled in.
+void merge_equal_points(Context& context, PointSet& set) {
+  constexpr uint32_t kFree = UINT32_MAX;
+  const size_t width = set.width();
+  const size_t slots = std::bit_ceil(2 * set.size());
+  const Reservation memory = context.reserve(static_cast<double>(slots * sizeof(uint32_t)), "the landmarks");
+  std::vector<uint32_t> table(slots, kFree);
+  uint32_t kept = 0;
+  for (size_t i = 0; i < set.size(); ++i) {
+    context.poll();
+    double* point = set.points[i];
+    for (size_t j = 0; j < width; ++j) point[j] += 0.0;  // -0 would hash apart from 0
+    size_t slot = hash_row(point, width) % slots;
+    while (table[slot] != kFree && !std::equal(point, point + width, set.points[table[slot]]))
+      slot = (slot + 1) % slots;
+    if (table[slot] != kFree) {
+      set.weights[table[slot]] += set.weights[i];
+      continue;
+    }
+    if (kept != i) set.points.set_row(kept, point);
+    set.weights[kept] = set.weights[i];
+    table[slot] = kept++;
+  }
+  set.points.resize_rows(kept);
+  set.weights.resize(kept);
+}
+
+}  // namespace
+
+Landmarks::Landmarks(const Dataset& data, const FitOptions& options, size_t most)
+    : data_(data),
+      limit_(options.landmarks.value_or(default_limit(data.width(), most))),
+      sampled_(data.size() > limit_) {
+  context().set_phase("choosing landmarks");
+  require_storable(static_cast<double>(std::min(limit_, data.size()) * data.width() * sizeof(double)));
+  PointSet sample = draw_at_most(data, limit_);
+  if (!data.encoding().is_identity()) merge_equal_points(context(), sample);
+  const double rows_per_weight = data.count() / data.weight();
+  for (double& weight : sample.weights) weight *= rows_per_weight;
+  sample.memory = {};
+  memory_ = context().reserve(NeighborSearch::bytes_for(sample.size(), data.width() + 1), "the landmarks");
+  search_.emplace(std::move(sample.points), [&] { context().poll(); });
+  weights_ = search_->reordered(sample.weights);
+}
+
+std::vector<double> Landmarks::masses() const {
+  const double heaviest = *std::max_element(weights_.begin(), weights_.end());
+  std::vector<double> masses = weights_;
+  for (double& mass : masses) mass = std::max(mass / heaviest, 1e-6);
+  return masses;
+}
+
+Model Landmarks::cluster_model(const Clusters& clusters, bool converged) const {
+  const size_t width = data_.width();
+  LandmarkClusters::Parameters body{Matrix(0, width)};
+  std::vector<uint32_t> renamed(clusters.reaches.size(), kNoise);
+  std::vector<uint32_t> first_members;
+  for (uint32_t i = 0; i < size(); ++i) {
+    const uint32_t label = clusters.labels[i];
+    if (label == kNoise || renamed[label] != kNoise) continue;
+    renamed[label] = static_cast<uint32_t>(first_members.size());
+    first_members.push_back(i);
+    body.reaches.push_back(clusters.reaches[label]);
+  }
+  const size_t k = first_members.size();
+  if (k > kMaxClusters) {
+    throw Error(Fault::kLimit, concat("expected at most ", kMaxClusters, " clusters, got ", k),
+                "Raise the radius, the least cluster size or the option \"min_samples\".");
+  }
+  const Reservation table_memory = reserve_clusters(data_, k);
+  const Reservation memory = context().reserve(NeighborSearch::bytes_for(size(), width), "the model");
+
+  body.centers = Matrix(k, width);
+  body.landmarks.reserve_rows(size());
+  std::vector<double> totals(k);
+  for (size_t i = 0; i < size() && k > 0; ++i) {
+    context().poll();
+    const bool is_noise = clusters.labels[i] == kNoise;
+    if (is_noise && !clusters.keeps_noise) continue;
+    const uint32_t label = is_noise ? static_cast<uint32_t>(k) : renamed[clusters.labels[i]];
+    body.landmarks.append(point(i));
+    body.labels.push_back(label);
+    if (is_noise) continue;
+    totals[label] += weights_[i];
+    const double* origin = point(first_members[label]);
+    for (size_t j = 0; j < width; ++j) body.centers[label][j] += weights_[i] * (point(i)[j] - origin[j]);
+  }
+  for (size_t label = 0; label < k; ++label) {
+    double* center = body.centers[label];
+    const double* origin = point(first_members[label]);
+    for (size_t j = 0; j < width; ++j) center[j] = origin[j] + center[j] / totals[label];
+    if (!data_.encoding().project_center(center)) body.centers.set_row(label, origin);
+  }
+  Model model = describe_clusters(
+      data_, std::make_unique<LandmarkClusters>(std::move(body), [&] { context().poll(); }));
+  add_facts(model, converged);
+  return model;
+}
+
+Model Landmarks::projection_model(Matrix axes, size_t neighbors, bool converged) const {
+  const Reservation memory = context().reserve(
+      NeighborSearch::bytes_for(size(), data_.width()) + 2 * static_cast<double>(axes.bytes()), "the model");
+  const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+  for (size_t c = 0; c < axes.rows(); ++c) {
+    context().poll();
+    const double mean = kernels::dot(axes[c], weights_.data(), size()) / total;
+    for (size_t i = 0; i < size(); ++i) axes[c][i] -= mean;
+    fix_sign(axes[c], size());
+  }
+  Model model(data_.encoding(),
+              std::make_unique<LandmarkMap>(search_->points(), transposed(axes),
+                                            std::max<size_t>(neighbors, 1), [&] { context().poll(); }));
+  add_facts(model, converged);
+  model.options.emplace_back("neighbors", std::max<size_t>(neighbors, 1));
+  return model;
+}
+
+void Landmarks::add_facts(Model& model, bool converged) const {
+  model.facts = {{"iterations", 1}, {"converged", converged}, {"estimated", sampled_}};
+  model.options = {{"landmarks", limit_}};
+}
+
+}  // namespace pgu

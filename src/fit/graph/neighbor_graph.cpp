@@ -1,0 +1,65 @@
+#include "fit/graph/neighbor_graph.h"
+
+#include "fit/graph/polled_sort.h"
+
+namespace pgu {
+namespace {
+
+// In both directions, sorted by where they start.
+std::vector<Edge> find_bridges(const Landmarks& landmarks, const SparseMatrix& nearest) {
+  DisjointSets parts(landmarks.size());
+  for (uint32_t i = 0; i < landmarks.size(); ++i) {
+    landmarks.context().poll();
+    for (const auto& entry : nearest[i]) parts.join(i, entry.column);
+  }
+  if (parts.count() == 1) return {};
+  std::vector<Edge> bridges =
+      spanning_edges(landmarks, std::move(parts), std::vector<double>(landmarks.size()));
+  for (size_t b = bridges.size(); b-- > 0;)
+    bridges.push_back({bridges[b].to, bridges[b].from, bridges[b].squared});
+  polled_sort(landmarks.context(), bridges,
+              [](const Edge& a, const Edge& b) { return std::tie(a.from, a.to) < std::tie(b.from, b.to); });
+  return bridges;
+}
+
+}  // namespace
+
+SparseMatrix nearest_neighbors(const Landmarks& landmarks, size_t neighbors) {
+  landmarks.context().set_phase("finding neighbors");
+  SparseMatrix nearest = SparseMatrix::with_equal_rows(landmarks.context(), landmarks.size(), neighbors);
+  landmarks.for_ranges([&](uint32_t first, uint32_t last) {
+    MatrixOf<Neighbor> found(last - first, neighbors + 1);
+    landmarks.search().nearest(landmarks.point(first), found.rows(), found.columns(), found.data());
+    for (uint32_t i = first; i < last; ++i) {
+      const Neighbor* neighbor = found[i - first];
+      for (SparseMatrix::Entry& entry : nearest[i]) {
+        if (neighbor->index == i) ++neighbor;
+        entry = {neighbor->index, neighbor->squared};
+        ++neighbor;
+      }
+    }
+  });
+  return nearest;
+}
+
+SparseMatrix connected_graph(const Landmarks& landmarks, const SparseMatrix& nearest,
+                             const std::function<double(uint32_t, uint32_t, double, bool)>& value_of) {
+  Context& context = landmarks.context();
+  const Reservation memory = landmarks.reserve_each(24, "the neighbor graph");
+  const std::vector<Edge> bridges = find_bridges(landmarks, nearest);
+  const SparseMatrix reverse = nearest.transposed(context);
+  auto bridge = bridges.begin();
+  return SparseMatrix::build(context, landmarks.size(), nearest.entries() * 3 / 2,
+                             [&](uint32_t i, const auto& add) {
+                               for (const auto& links : {nearest[i], reverse[i]}) {
+                                 for (const auto& [j, squared] : links) {
+                                   if (double& value = add(j); value == 0)
+                                     value = value_of(i, j, squared, false);
+                                 }
+                               }
+                               for (; bridge != bridges.end() && bridge->from == i; ++bridge)
+                                 add(bridge->to) = value_of(i, bridge->to, bridge->squared, true);
+                             });
+}
+
+}  // namespace pgu

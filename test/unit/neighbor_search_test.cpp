@@ -1,0 +1,81 @@
+#include "kernels/neighbor_search.h"
+
+#include <gtest/gtest.h>
+
+#include "unit/support.h"
+
+namespace pgu::test {
+namespace {
+
+std::vector<Neighbor> plain_nearest(const Matrix& points, const double* query, size_t k, double bound) {
+  std::vector<Neighbor> all;
+  for (uint32_t i = 0; i < points.rows(); ++i) {
+    const double squared = kernels::squared_distance(query, points[i], points.columns());
+    if (squared <= bound) all.push_back({i, squared});
+  }
+  const auto key = [&](const Neighbor& n) {
+    return std::pair(n.squared, std::vector(points[n.index], points[n.index + 1]));
+  };
+  std::sort(all.begin(), all.end(), [&](const Neighbor& a, const Neighbor& b) {
+    return a.squared != b.squared ? a.squared < b.squared : key(a) < key(b);
+  });
+  all.resize(k, {static_cast<uint32_t>(points.rows()), HUGE_VAL});
+  return all;
+}
+
+void expect_exact(const Matrix& points, const Matrix& queries, size_t k, double bound = HUGE_VAL) {
+  const NeighborSearch search(points, never_cancel);
+  ASSERT_EQ(search.reordered(points), search.points());
+  MatrixOf<Neighbor> found(queries.rows(), k);
+  search.nearest(queries.data(), queries.rows(), k, found.data(), bound);
+  for (size_t q = 0; q < queries.rows(); ++q)
+    ASSERT_EQ(std::vector(found[q], found[q + 1]), plain_nearest(search.points(), queries[q], k, bound));
+}
+
+Matrix moved(Matrix points, double factor, double offset) {
+  for (double& value : points) value = value * factor + offset;
+  return points;
+}
+
+class NeighborSearchTest : public testing::TestWithParam<size_t> {
+ protected:
+  Matrix points(size_t rows, uint64_t seed) const { return blobs(rows, GetParam(), 3, seed); }
+};
+
+TEST_P(NeighborSearchTest, MatchesAScanAtAnyScale) {
+  for (const auto& [factor, offset] : {std::pair(1.0, 0.0), {1e90, 0}, {1e-90, 0}, {1, 1e9}})
+    expect_exact(moved(points(900, 1), factor, offset), moved(points(21, 1), factor, offset), 7);
+}
+
+TEST_P(NeighborSearchTest, MatchesAScanWhereSinglePrecisionIsTooCoarse) {
+  const Matrix tight = blobs(500, GetParam(), 2, 2, 1e7);
+  expect_exact(tight, blobs(20, GetParam(), 2, 2, 1e7), 5);
+  expect_exact(tight, moved(points(5, 3), 1e60, 0), 5);
+}
+
+TEST_P(NeighborSearchTest, BreaksTiesByCoordinates) {
+  Matrix axes(2 * GetParam(), GetParam());
+  for (size_t i = 0; i < axes.rows(); ++i) axes[i][i / 2] = i % 2 == 0 ? 0.1 : -0.1;
+  expect_exact(axes, Matrix(1, GetParam()), GetParam());
+}
+
+TEST_P(NeighborSearchTest, LeavesOutWhatIsBeyondTheBound) {
+  expect_exact(points(400, 4), points(30, 4), 200, static_cast<double>(GetParam()));
+  expect_exact(points(2, 5), points(3, 5), 4);
+  expect_exact(Matrix(0, GetParam()), points(3, 5), 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Widths, NeighborSearchTest, testing::Values(1, 2, 3, 8, 9, 70));
+
+TEST(NeighborSearch, CanBeCancelledWhileItIsBuilt) {
+  for (const size_t width : {2, 20}) {
+    int polls = 0;
+    const auto cancel_later = [&] {
+      if (++polls == 3) throw Cancelled();
+    };
+    EXPECT_THROW(NeighborSearch(gaussian_matrix(20000, width, 1), cancel_later), Cancelled);
+  }
+}
+
+}  // namespace
+}  // namespace pgu::test
