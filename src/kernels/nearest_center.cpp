@@ -1,5 +1,6 @@
 #include "kernels/nearest_center.h"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -73,7 +74,33 @@ HWY_NOINLINE uint32_t decide(const Matrix& centers, const double* row, const flo
   return best;
 }
 
-// `scores` holds -2 dot(row, center) on entry.
+// A float with a second value in its low half. Read whole, it is the first value, a little off.
+void coarse_dot_products(const float* row, PanelsView<float> pairs, float* out) {
+  const Tag<float> d;
+  const hn::RebindToUnsigned<Tag<float>> du;
+  for_point_groups<4, float>(0, pairs.points, [&]<size_t Vectors>(size_t first) HWY_ATTR {
+    hn::Vec<Tag<float>> sums[Vectors][2];
+    const float* columns[Vectors];
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+      sums[v][0] = sums[v][1] = hn::Zero(d);
+      columns[v] = pairs.point(first + v * kN);
+    }
+    for (size_t j = 0; j < pairs.depth; ++j) {
+      const auto even = hn::Set(d, row[2 * j]);
+      const auto odd = hn::Set(d, row[2 * j + 1]);
+      PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+        const auto pair = hn::Load(d, columns[v] + j * pairs.kWidth);
+        sums[v][0] = hn::MulAdd(even, pair, sums[v][0]);
+        sums[v][1] = hn::MulAdd(odd, hn::BitCast(d, hn::ShiftLeft<16>(hn::BitCast(du, pair))), sums[v][1]);
+      }
+    }
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v)
+        hn::StoreU(hn::Add(sums[v][0], sums[v][1]), d, out + first + v * kN);
+  });
+}
+
+// `scores` holds -2 dot(row, center) on entry, from the coarse table if `Coarse`.
+template <bool Coarse = false>
 HWY_INLINE uint32_t pick(const Tables& tables, const double* row, float norm, float* scores) {
   if (!(norm < kLargestNorm)) return decide(tables.centers, row, nullptr, 0);
   const Tag<float> d;
@@ -83,8 +110,15 @@ HWY_INLINE uint32_t pick(const Tables& tables, const double* row, float norm, fl
   auto lowest = hn::Set(d, std::numeric_limits<float>::infinity());
   for (size_t c = 0; c < k; c += kN) {
     const auto score = hn::Add(hn::LoadU(d, scores + c), hn::LoadU(d, bias + c));
-    hn::StoreU(score, d, scores + c);
-    lowest = hn::Min(lowest, score);
+    if constexpr (Coarse) {
+      const auto error =
+          hn::Mul(hn::LoadU(d, tables.coarse_errors.data() + c), hn::Set(d, std::sqrt(norm) + 1e-18F));
+      hn::StoreU(hn::Sub(score, error), d, scores + c);
+      lowest = hn::Min(lowest, hn::Add(score, error));
+    } else {
+      hn::StoreU(score, d, scores + c);
+      lowest = hn::Min(lowest, score);
+    }
   }
   // A score errs by at most tolerance * (norm + 2 |center|^2). The bias holds the center's part, and the best
   // center has |center|^2 <= 2 norm + 2 distance, where its squared distance is about lowest + norm.
@@ -103,10 +137,15 @@ HWY_INLINE uint32_t pick(const Tables& tables, const double* row, float norm, fl
   return decide(tables.centers, row, scores, hn::GetLane(ceiling));
 }
 
-// `floats` has room for a row and its scores.
+// `floats` has room for the scores, a row and one more.
 uint32_t find_one(const Tables& tables, const double* row, float* floats) {
   float* narrow = floats + tables.bias.size();
   const float norm = narrow_row(tables, row, narrow);
+  if (tables.coarse.points() > 0) {
+    narrow[tables.origin.size()] = 0;
+    coarse_dot_products(narrow, tables.coarse.view(), floats);
+    return pick<true>(tables, row, norm, floats);
+  }
   row_dot_products(narrow, tables.doubled.view(), floats);
   return pick(tables, row, norm, floats);
 }
@@ -132,7 +171,7 @@ void find_across_lanes(const Tables& tables, const double* rows, size_t count, u
   const size_t padded = PanelsView<float>::padded(count);
   scratch.rows.reshape(count, width);
   scratch.labels.resize(padded);
-  scratch.floats.resize(3 * padded + tables.bias.size() + width);
+  scratch.floats.resize(3 * padded + tables.bias.size() + width + 1);
   float* nearest = scratch.floats.data();
   float* second = nearest + padded;
   float* margins = second + padded;
@@ -248,10 +287,35 @@ NearestCenter::NearestCenter(Matrix centers) {
     tables_.bias[c] = static_cast<float>(norm * (1 - 2.0 * tables_.tolerance));
   }
   tables_.centers = std::move(centers);
+  add_coarse_table();
+}
+
+// A row on its own has to read the whole table, so a large one gets a copy of half the size.
+void NearestCenter::add_coarse_table() {
+  constexpr size_t kCachedBytes = 128 * 1024;
+  const PanelsView<float> fine = tables_.doubled.view();
+  if (fine.depth < 32 || tables_.doubled.bytes() <= kCachedBytes) return;
+  tables_.coarse.reshape(fine.points, divide_up(fine.depth, 2));
+  tables_.coarse_errors.resize(tables_.bias.size());
+  for (size_t c = 0; c < fine.points; ++c) {
+    double squares = 0;
+    for (size_t j = 0; j < fine.depth; j += 2) {
+      const float even = fine.point(c)[j * fine.kWidth];
+      const float odd = j + 1 < fine.depth ? fine.point(c)[(j + 1) * fine.kWidth] : 0;
+      const uint32_t low = (std::bit_cast<uint32_t>(odd) + 0x8000) >> 16;
+      // Kept from zero, where the low half would make a slow denormal or a borrow.
+      const uint32_t whole = std::bit_cast<uint32_t>(std::abs(even) < 1e-20F ? 1e-20F : even);
+      const auto pair = std::bit_cast<float>(((whole - low + 0x8000) & 0xFFFF0000) | low);
+      tables_.coarse.point(c)[j / 2 * fine.kWidth] = pair;
+      squares +=
+          std::pow(double{pair} - even, 2) + std::pow(double{std::bit_cast<float>(low << 16)} - odd, 2);
+    }
+    tables_.coarse_errors[c] = static_cast<float>(std::sqrt(squares) * 1.01);
+  }
 }
 
 uint32_t NearestCenter::find(const double* row, Scratch& scratch) const {
-  const size_t floats = tables_.bias.size() + tables_.origin.size();
+  const size_t floats = tables_.bias.size() + tables_.origin.size() + 1;
   if (scratch.floats.size() < floats) scratch.floats.resize(floats);
   return kernels::chosen_find_one()(tables_, row, scratch.floats.data());
 }

@@ -25,10 +25,12 @@ class NearestCenter {
     Matrix centers;
     std::vector<double> origin;  // single precision holds (x - origin) * scale
     double scale = 1;
-    float tolerance = 0;      // relative error of a single-precision sum over the width
-    MatrixOf<float> narrow;   // the centers, when few columns make rows across lanes the faster way
-    Panels<float> doubled;    // -2 * center
-    std::vector<float> bias;  // a little under |center|^2; infinite in the padding
+    float tolerance = 0;               // relative error of a single-precision sum over the width
+    MatrixOf<float> narrow;            // the centers, when few columns make rows across lanes the faster way
+    Panels<float> doubled;             // -2 * center
+    std::vector<float> bias;           // a little under |center|^2; infinite in the padding
+    Panels<float> coarse;              // `doubled` at 16 bits, two coordinates in each entry
+    std::vector<float> coarse_errors;  // how far that is from `doubled`
   };
 
   explicit NearestCenter(Matrix centers);
@@ -40,6 +42,8 @@ class NearestCenter {
                 Scratch& scratch) const;
 
  private:
+  void add_coarse_table();
+
   Tables tables_;
 };
 

@@ -120,15 +120,25 @@ HWY_INLINE void add_deviation(const double* row, size_t width, double weight, co
   });
 }
 
+// Squares about a light row would cancel against a heavy one's.
+HWY_NOINLINE void move_reference(const double* row, size_t width, double weight, double* reference) {
+  double* sums = reference + width;
+  double* squares = sums + width;
+  if (weight == 0) std::fill_n(sums, 2 * width, 0.0);
+  for (size_t j = 0; j < width && weight > 0; ++j) {
+    const double shift = reference[j] - row[j];
+    squares[j] += shift * (2 * sums[j] + weight * shift);
+    sums[j] += weight * shift;
+  }
+  std::copy_n(row, width, reference);
+}
+
 void add_by_label(const double* rows, size_t count, size_t width, const uint32_t* labels,
                   const double* weights, const double* counts, double* sums, double* totals) {
   for (size_t i = 0; i < count; ++i, rows += width) {
     double* reference = sums + size_t{labels[i]} * 3 * width;
     double* total = totals + size_t{labels[i]} * 2;
-    if (HWY_UNLIKELY(total[0] == 0)) {
-      std::copy_n(rows, width, reference);
-      std::fill_n(reference + width, 2 * width, 0.0);
-    }
+    if (HWY_UNLIKELY(weights[i] > 1024 * total[0])) move_reference(rows, width, total[0], reference);
     total[0] += weights[i];
     total[1] += counts[i];
     add_deviation(rows, width, weights[i], reference, reference + width, reference + 2 * width);

@@ -27,8 +27,8 @@ size_t select_rows(const double* rows, size_t count, size_t width, const double*
 double tidy_values(double* values, size_t count);
 
 // `sums` has three rows of `width` for each label: a reference row, then the weighted sums of differences
-// from it and of their squares. `totals` has a weight and a count for each label; a label's first row is its
-// reference.
+// from it and of their squares. `totals` has a weight and a count for each label; a label of weight 0 needs
+// no sums yet.
 void add_by_label(const double* rows, size_t count, size_t width, const uint32_t* labels,
                   const double* weights, const double* counts, double* sums, double* totals);
 

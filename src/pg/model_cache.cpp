@@ -1,6 +1,8 @@
 #include "pg/model_cache.h"
 
+#include "base/envelope.h"
 #include "base/hash.h"
+#include "base/random.h"
 #include "pg/datum.h"
 #include "pg/query.h"
 #include "pg/settings.h"
@@ -8,12 +10,25 @@
 namespace pgu::pg {
 namespace {
 
-// Takes in the digest, whether the datum is compressed or not.
-constexpr size_t kKeyBytes = 40;
+// The start of a datum, which takes in its size and the model's digest. For a toast pointer, the
+// pointer and the transaction, since the same pointer may name other bytes later.
+struct Key {
+  std::array<uint64_t, 4> words{};
 
-uint64_t key_of(std::string_view stored) {
-  return hash_bytes(stored.data(), std::min(stored.size(), kKeyBytes));
-}
+  explicit Key(std::string_view stored) {
+    if (stored.size() >= sizeof words) {
+      std::memcpy(words.data(), stored.data(), sizeof words);
+    } else if (!stored.empty() && VARATT_IS_EXTERNAL(stored.data())) {
+      std::memcpy(words.data(), stored.data() + VARHDRSZ_EXTERNAL, sizeof(varatt_external));
+      words.back() = GetCurrentTransactionStartTimestamp();
+    }
+  }
+  bool operator==(const Key& other) const {
+    return ((words[0] ^ other.words[0]) | (words[1] ^ other.words[1]) | (words[2] ^ other.words[2]) |
+            (words[3] ^ other.words[3])) == 0;
+  }
+  uint64_t hash() const { return mix_bits(words[0] + 3 * words[1] + 5 * words[2] + 7 * words[3]); }
+};
 
 uint64_t hash_columns(const Layout& layout) {
   ByteWriter out;
@@ -27,8 +42,16 @@ uint64_t hash_columns(const Layout& layout) {
 
 }  // namespace
 
+// An open-addressed table: in a join to many models, each pointer followed is a cache miss on every row.
 class ModelCache {
  public:
+  struct alignas(64) Slot {
+    Key key{""};
+    std::shared_ptr<CachedModel> model;
+    size_t matched_bytes = 0;
+    bool key_names_content = false;
+  };
+
   static std::shared_ptr<ModelCache> shared() {
     static std::weak_ptr<ModelCache> living;
     std::shared_ptr<ModelCache> cache = living.lock();
@@ -36,37 +59,54 @@ class ModelCache {
     return cache;
   }
 
-  const std::shared_ptr<CachedModel>* find(uint64_t key) const {
-    const auto found = entries_.find(key);
-    return found != entries_.end() ? &found->second : nullptr;
+  // The key's slot, or the empty one where it would go. `hint` is tried first, and set to the result.
+  Slot& slot_for(const Key& key, size_t& hint) {
+    if (slots_[hint].key == key) return slots_[hint];
+    const size_t mask = slots_.size() - 1;
+    for (hint = key.hash() & mask; slots_[hint].model && !(slots_[hint].key == key);)
+      hint = (hint + 1) & mask;
+    return slots_[hint];
   }
 
-  void insert(uint64_t key, const std::shared_ptr<CachedModel>& entry) {
-    if (const auto replaced = entries_.find(key); replaced != entries_.end()) erase(replaced);
-    // A join may cycle through more models than fit. Dropping the oldest would then miss every time.
-    while (!entries_.empty() && bytes_ + entry->bytes > memory_setting()) erase(entries_.begin());
-    entries_.emplace(key, entry);
-    bytes_ += entry->bytes;
+  Slot& insert(const Key& key, std::shared_ptr<CachedModel> model) {
+    size_t hint = 0;
+    if (2 * (count_ + 1) > slots_.size() || bytes_ + model->bytes > memory_setting()) rebuild(model->bytes);
+    Slot& slot = slot_for(key, hint);
+    count_ += slot.model ? 0 : 1;
+    bytes_ += model->bytes - (slot.model ? slot.model->bytes : 0);
+    slot = {key, std::move(model)};
+    return slot;
   }
 
  private:
-  using Entries = std::unordered_map<uint64_t, std::shared_ptr<CachedModel>>;
-
-  void erase(Entries::iterator entry) {
-    bytes_ -= entry->second->bytes;
-    entries_.erase(entry);
+  // A join may cycle through more models than fit. Dropping the oldest would then miss every time, so the
+  // same ones stay.
+  void rebuild(size_t incoming) {
+    const bool is_full = bytes_ + incoming > memory_setting();
+    const size_t size = 2 * (count_ + 1) > slots_.size() ? 2 * slots_.size() : slots_.size();
+    std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(size));
+    count_ = bytes_ = 0;
+    for (Slot& slot : old) {
+      if (!slot.model || (is_full && bytes_ + slot.model->bytes + incoming > memory_setting() / 8 * 7))
+        continue;
+      size_t hint = 0;
+      ++count_;
+      bytes_ += slot.model->bytes;
+      slot_for(slot.key, hint) = std::move(slot);
+    }
   }
 
-  Entries entries_;
+  std::vector<Slot> slots_ = std::vector<Slot>(4);
+  size_t count_ = 0;
   size_t bytes_ = 0;
 };
 
 CachedModel::CachedModel(std::string_view stored, Model decoded)
-    : stored(stored),
+    : clustering(dynamic_cast<const Clustering*>(decoded.body.get())),
+      projection(dynamic_cast<const Projection*>(decoded.body.get())),
       model(std::move(decoded)),
-      clustering(dynamic_cast<const Clustering*>(model.body.get())),
-      projection(dynamic_cast<const Projection*>(model.body.get())),
       columns_hash(hash_columns(model.encoding.layout())),
+      stored(stored),
       bytes(stored.size() + model.bytes() + 2 * model.body->bytes() + 256 * model.encoding.width() +
             6 * kKiB) {}
 
@@ -78,40 +118,35 @@ ModelArgument::ModelArgument(FunctionCallInfo fcinfo) : cache_(ModelCache::share
   is_passed_along_ = IsA(argument, Var) || IsA(argument, Param);
 }
 
-// Where a query only passes a model along, a few full comparisons earn its digest the trust of the rows that
-// follow.
-bool ModelArgument::matches(CachedModel& entry, std::string_view stored) const {
-  constexpr uint32_t kMatchesForTrust = 64;
-  if (stored.size() != entry.stored.size()) return false;
-  if (stored.size() < kKeyBytes)
-    return stored == entry.stored && entry.transaction == GetCurrentTransactionStartTimestamp();
-  if (std::memcmp(stored.data(), entry.stored.data(), kKeyBytes) != 0) return false;
-  if (is_passed_along_ && entry.full_matches >= kMatchesForTrust) return true;
-  if (stored != entry.stored) {
-    entry.full_matches = 0;
-    return false;
-  }
-  entry.full_matches += is_passed_along_ ? 1 : 0;
-  return true;
-}
-
 const CachedModel& ModelArgument::find(Datum datum) {
+  // Comparing every byte on every row would cost more than scoring. So where a query only passes a model
+  // along, its digest is trusted once this much has matched in full.
+  constexpr size_t kBytesForTrust = 64 * kKiB;
   if (unlikely(VARATT_IS_EXTERNAL(as_varlena(datum)) && !VARATT_IS_EXTERNAL_ONDISK(as_varlena(datum)))) {
     datum = PointerGetDatum(detoasted<varlena>(datum));
   }
   const std::string_view stored = stored_bytes(datum);
-  if (last_ && matches(*last_, stored)) return *last_;
-  const uint64_t key = key_of(stored);
-  if (const auto* found = cache_->find(key); found != nullptr && matches(**found, stored)) {
-    last_ = *found;
+  const Key key(stored);
+  ModelCache::Slot* slot = &cache_->slot_for(key, last_slot_);
+  if (likely(is_passed_along_ && slot->matched_bytes >= kBytesForTrust)) return *slot->model;
+
+  if (slot->model && slot->model->stored == stored) {
+    if (slot->key_names_content)
+      slot->matched_bytes += VARATT_IS_EXTERNAL(as_varlena(datum))
+                                 ? kBytesForTrust
+                                 : std::min(stored.size(), kBytesForTrust / 8);
   } else {
-    last_.reset();
-    last_ = std::make_shared<CachedModel>(stored, Model::decode(content_bytes(datum), check_interrupts));
-    last_->transaction = GetCurrentTransactionStartTimestamp();
-    cache_->insert(key, last_);
+    slot->matched_bytes = 0;
+    const std::string_view bytes = content_bytes(datum);
+    slot =
+        &cache_->insert(key, std::make_shared<CachedModel>(stored, Model::decode(bytes, check_interrupts)));
+    // Compression may have moved the digest, which ends the header, out of the key.
+    const std::string_view digest = bytes.substr(kEnvelopeHeaderBytes - sizeof(uint64_t), sizeof(uint64_t));
+    slot->key_names_content = VARATT_IS_EXTERNAL(as_varlena(datum)) ||
+                              stored.substr(0, sizeof(Key)).find(digest) != std::string_view::npos;
   }
-  is_settled_ = is_constant_;
-  return *last_;
+  if (is_constant_) constant_ = slot->model;
+  return *slot->model;
 }
 
 }  // namespace pgu::pg

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "model/model.h"
 #include "pg/guard.h"
 
@@ -10,14 +8,12 @@ namespace pgu::pg {
 struct CachedModel {
   CachedModel(std::string_view stored, Model decoded);
 
-  std::string stored;  // the datum as it arrived: the model, its compressed form, or its toast pointer
-  Model model;
   const Clustering* clustering;
   const Projection* projection;
+  Model model;
   uint64_t columns_hash;  // equal for models that read rows alike
+  std::string stored;     // the datum as it arrived: the model, its compressed form, or its toast pointer
   size_t bytes;
-  TimestampTz transaction = 0;  // for a toast pointer, which may name other bytes later
-  uint32_t full_matches = 0;
 };
 
 class ModelCache;
@@ -28,18 +24,18 @@ class ModelArgument {
  public:
   explicit ModelArgument(FunctionCallInfo fcinfo);
 
+  // Valid until the next call on any model.
   const CachedModel& get(FunctionCallInfo fcinfo) {
-    return likely(is_settled_) ? *last_ : find(PG_GETARG_DATUM(0));
+    return constant_ ? *constant_ : find(PG_GETARG_DATUM(0));
   }
 
  private:
   const CachedModel& find(Datum datum);
-  bool matches(CachedModel& entry, std::string_view stored) const;
 
   std::shared_ptr<ModelCache> cache_;
-  std::shared_ptr<CachedModel> last_;
+  std::shared_ptr<CachedModel> constant_;
+  size_t last_slot_ = 0;
   bool is_constant_ = false;
-  bool is_settled_ = false;
   bool is_passed_along_ = false;
 };
 

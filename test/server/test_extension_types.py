@@ -24,7 +24,8 @@ def vectors(db):
 
 @pytest.mark.parametrize("column", ["dense", "half", "sparse"])
 def test_vectors_fit_and_score_as_arrays(vectors, column):
-    fits = f"SELECT kmeans_agg({column}, 3) = kmeans_agg(a, 3), gmm_fit(ROW(g, {column}), 1) = gmm_fit(ROW(g, a), 1) FROM t"
+    fits = f"""
+    SELECT kmeans_agg({column}, 3) = kmeans_agg(a, 3), gmm_fit(ROW(g, {column}), 1) = gmm_fit(ROW(g, a), 1) FROM t"""
     assert vectors.execute(fits).fetchone() == (True, True)
     scores = (
         f"SELECT bool_and(pca_project(m, {column}) = pca_project(m, a)) FROM t, (SELECT pca_fit(a, 3) AS m FROM t) s"
@@ -55,7 +56,8 @@ def test_a_sparse_vector_past_the_limit(vectors):
 def places(db):
     install(db, "postgis")
     db.execute("""
-    CREATE TABLE t AS SELECT lon, lat, ST_MakePoint(lon, lat) AS plain, ST_SetSRID(ST_MakePoint(lon, lat), 4326) AS degrees
+    CREATE TABLE t AS
+    SELECT lon, lat, ST_MakePoint(lon, lat) AS plain, ST_SetSRID(ST_MakePoint(lon, lat), 4326) AS degrees
     FROM (SELECT 170 * (g % 3 - 1) + 9 * sin(g) AS lon, 50 + 5 * cos(7 * g) AS lat FROM generate_series(1, 90) g) s""")
     return db
 
@@ -77,7 +79,8 @@ def test_degrees_default_to_haversine(places):
 
 def test_meters_are_postgis_meters(places):
     query = """
-    SELECT max(abs((cluster_distances(m, degrees))[cluster] / ST_Distance(degrees::geography, ST_Point(center[1], center[2])::geography, false) - 1))
+    SELECT max(abs((cluster_distances(m, degrees))[cluster]
+                   / ST_Distance(degrees::geography, ST_Point(center[1], center[2])::geography, false) - 1))
     FROM t, (SELECT kmeans_agg(degrees, 2) AS m FROM t) s, cluster_centers(m)"""
     assert places.execute(query).fetchone()[0] < 1e-7
 

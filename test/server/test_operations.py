@@ -6,10 +6,13 @@ import psycopg
 from servers import Server
 
 MODELS = """
-CREATE TABLE t AS SELECT g % 3 * 10 + sin(g) AS x, cos(g) AS y, (ARRAY['a', 'b'])[g % 2 + 1] AS kind FROM generate_series(1, 500) g;
-CREATE TABLE models AS SELECT kmeans_agg(t, 3) AS k, gmm_fit(t, 3) AS g, pca_fit(t, 2) AS p, feature_sketch(t) AS s FROM t;
+CREATE TABLE t AS SELECT g % 3 * 10 + sin(g) AS x, cos(g) AS y, (ARRAY['a', 'b'])[g % 2 + 1] AS kind
+FROM generate_series(1, 500) g;
+CREATE TABLE models AS
+SELECT kmeans_agg(t, 3) AS k, gmm_fit(t, 3) AS g, pca_fit(t, 2) AS p, feature_sketch(t) AS s FROM t;
 CREATE VIEW scores AS
-SELECT cluster_assign(k, t), gmm_log_density(g, t), pca_project(p, t), (SELECT md5(kmeans_agg(s, 3)) FROM models) FROM t, models;
+SELECT cluster_assign(k, t), gmm_log_density(g, t), pca_project(p, t), (SELECT md5(kmeans_agg(s, 3)) FROM models)
+FROM t, models;
 CREATE MATERIALIZED VIEW fitted AS SELECT kmeans_agg(t, 3) AS k FROM t;
 """
 

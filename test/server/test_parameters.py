@@ -9,7 +9,8 @@ from psycopg.types.json import Json, Jsonb
 
 ROWS = """
 CREATE TABLE t AS
-SELECT 20 + g % 2 * 40 + g % 3 AS age, date '2020-01-01' + g % 2 * 300 AS joined, (ARRAY['free', 'paid'])[g % 2 + 1] AS plan
+SELECT 20 + g % 2 * 40 + g % 3 AS age, date '2020-01-01' + g % 2 * 300 AS joined,
+       (ARRAY['free', 'paid'])[g % 2 + 1] AS plan
 FROM generate_series(1, 101) g
 """
 

@@ -71,13 +71,15 @@ std::optional<std::vector<double>> ScaledSample::scales_within(const Em& em,
 std::vector<double> overall_scales(const Encoding& encoding, const PointSet& sample, Covariance covariance,
                                    bool with_categories) {
   std::vector<double> scales = column_moments(sample).variances;
+  double widest = 0;
+  for (size_t j = 0; j < scales.size(); ++j)
+    widest = std::max(widest, encoding.features()[j].is_category ? 0 : scales[j]);
   for (size_t j = 0; j < scales.size(); ++j) {
     if (encoding.features()[j].is_category) {
       scales[j] = with_categories ? 1 : 0;
-    } else if (covariance == Covariance::kSpherical) {
-      scales[j] = 1;
     } else {
-      scales[j] = scales[j] > 0 ? 1 / std::sqrt(scales[j]) : 0;
+      const double variance = covariance == Covariance::kSpherical ? widest : scales[j];
+      scales[j] = variance > 0 ? 1 / std::sqrt(variance) : 0;
     }
   }
   return scales;

@@ -26,7 +26,7 @@ class ScaledSample {
   PointSet scaled_;
 };
 
-// Standard deviations of 1, or the points as they are for a spherical mixture.
+// Standard deviations of 1, or for a spherical mixture one scale for all.
 std::vector<double> overall_scales(const Encoding& encoding, const PointSet& sample, Covariance covariance,
                                    bool with_categories);
 
