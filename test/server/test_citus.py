@@ -73,8 +73,8 @@ def coordinator(nodes, meters):
         db.execute(f"CREATE TABLE readings ({COLUMNS})")
         db.execute("SELECT create_distributed_table('readings', 'tenant')")
         db.execute("INSERT INTO readings SELECT * FROM local_readings")
-        # Where Citus splits aggregates with internal state, it refuses their polymorphic arguments.
-        db.execute("SELECT set_config(name, 'off', false) FROM pg_settings WHERE name = %s", [SPLITS_AGGREGATES])
+        db.execute("CREATE TABLE models (model bytea)")
+        db.execute("SELECT create_reference_table('models')")
         yield db
 
 
@@ -90,15 +90,28 @@ def test_a_plain_fit_equals_the_fit_on_one_server(coordinator):
 
 @pytest.mark.parametrize(
     "query",
+    ["SELECT pca_fit(v, 4) FROM readings", "SELECT pca_fit(s, 4) FROM (SELECT feature_sketch(v) AS s FROM readings) r"],
+    ids=["rows", "one sketch"],
+)
+def test_pca_of_the_whole_table_is_exact(coordinator, query):
+    expected = value(coordinator, "SELECT pca_fit(v, 4) FROM local_readings")
+    with coordinator.transaction():
+        # Where Citus splits aggregates with internal state, it refuses their polymorphic arguments.
+        coordinator.execute(
+            "SELECT set_config(name, 'off', true) FROM pg_settings WHERE name = %s", [SPLITS_AGGREGATES]
+        )
+        assert_same_pca(coordinator, value(coordinator, query), expected)
+
+
+@pytest.mark.parametrize(
+    "query",
     [
-        "SELECT pca_fit(v, 4) FROM readings",
-        "SELECT pca_fit(s, 4) FROM (SELECT feature_sketch(v) AS s FROM readings) r",
         "SELECT pca_fit(s, 4) FROM (SELECT feature_sketch(v) AS s FROM readings GROUP BY tenant) r",
         fit_from_shards("pca_fit"),
     ],
-    ids=["rows", "one sketch", "tenant sketches", "shard sketches"],
+    ids=["tenants", "shards"],
 )
-def test_pca_is_exact(coordinator, query):
+def test_pca_from_sketches_is_exact(coordinator, query):
     expected = value(coordinator, "SELECT pca_fit(v, 4) FROM local_readings")
     assert_same_pca(coordinator, value(coordinator, query), expected)
 
@@ -117,7 +130,9 @@ def test_fits_by_tenant_run_on_the_workers(coordinator):
 
 
 def test_one_statement_sketches_every_shard_and_fits(coordinator):
-    assert_near_full_fit(coordinator, value(coordinator, fit_from_shards("kmeans_agg")))
+    coordinator.execute("TRUNCATE models")
+    coordinator.execute(f"INSERT INTO models {fit_from_shards('kmeans_agg')}")
+    assert_near_full_fit(coordinator, value(coordinator, "SELECT model FROM models"))
 
 
 def test_empty_shards_add_nothing(coordinator):
@@ -128,8 +143,7 @@ def test_empty_shards_add_nothing(coordinator):
 
 
 def test_scoring_runs_on_the_workers(coordinator):
-    coordinator.execute("CREATE TABLE models (model bytea)")
-    coordinator.execute("SELECT create_reference_table('models')")
+    coordinator.execute("TRUNCATE models")
     coordinator.execute(f"INSERT INTO models {FIT_FROM_ROWS}")
     query = "SELECT cluster_assign(model, v), count(*) FROM readings, models GROUP BY 1"
     assert "cluster_assign" in worker_query(coordinator, query)
