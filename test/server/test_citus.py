@@ -89,31 +89,33 @@ def test_a_plain_fit_equals_the_fit_on_one_server(coordinator):
 
 
 @pytest.mark.parametrize(
-    "query",
-    ["SELECT pca_fit(v, 4) FROM readings", "SELECT pca_fit(s, 4) FROM (SELECT feature_sketch(v) AS s FROM readings) r"],
-    ids=["rows", "one sketch"],
+    "source",
+    [
+        "readings",
+        "(SELECT feature_sketch(v) AS v FROM readings) r",
+        "(SELECT feature_sketch(v) AS v FROM readings GROUP BY tenant) r",
+    ],
+    ids=["rows", "one sketch", "tenant sketches"],
 )
-def test_pca_of_the_whole_table_is_exact(coordinator, query):
+def test_pca_across_tenants_is_exact(coordinator, source):
     expected = value(coordinator, "SELECT pca_fit(v, 4) FROM local_readings")
     with coordinator.transaction():
         # Where Citus splits aggregates with internal state, it refuses their polymorphic arguments.
-        coordinator.execute(
-            "SELECT set_config(name, 'off', true) FROM pg_settings WHERE name = %s", [SPLITS_AGGREGATES]
-        )
-        assert_same_pca(coordinator, value(coordinator, query), expected)
+        switch_off = "SELECT set_config(name, 'off', true) FROM pg_settings WHERE name = %s"
+        coordinator.execute(switch_off, [SPLITS_AGGREGATES])
+        assert_same_pca(coordinator, value(coordinator, f"SELECT pca_fit(v, 4) FROM {source}"), expected)
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "SELECT pca_fit(s, 4) FROM (SELECT feature_sketch(v) AS s FROM readings GROUP BY tenant) r",
-        fit_from_shards("pca_fit"),
-    ],
-    ids=["tenants", "shards"],
-)
-def test_pca_from_sketches_is_exact(coordinator, query):
+def test_pca_from_shard_sketches_is_exact(coordinator):
     expected = value(coordinator, "SELECT pca_fit(v, 4) FROM local_readings")
-    assert_same_pca(coordinator, value(coordinator, query), expected)
+    assert_same_pca(coordinator, value(coordinator, fit_from_shards("pca_fit")), expected)
+
+
+def test_sketches_by_tenant_are_made_on_the_workers(coordinator):
+    sketches = f"SELECT feature_sketch(v, {SAMPLE}) AS s FROM readings GROUP BY tenant"
+    query = f"SELECT kmeans_agg(s, {CLUSTERS}) FROM ({sketches}) r"
+    assert "feature_sketch" in worker_query(coordinator, query)
+    assert_near_full_fit(coordinator, value(coordinator, query))
 
 
 def test_named_rows_are_sketched_on_the_shards(coordinator):
