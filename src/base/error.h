@@ -46,6 +46,7 @@ std::string concat(const Parts&... parts) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text.precision(15);
+  text.exceptions(std::ios::badbit);  // or a failed allocation would cut the text short
   (text << ... << parts);
   return text.str();
 }

@@ -5,6 +5,11 @@
 
 namespace pgu {
 
+// In libstdc++ 12, a variant whose copy constructor throws destroys content that it never made.
+Value::Value(const Value& other)
+    : content_(std::visit([]<class T>(const T& content) { return Content(std::in_place_type<T>, content); },
+                          other.content_)) {}
+
 std::string Value::describe() const {
   if (const auto* flag = as<bool>()) return *flag ? "true" : "false";
   if (const auto* number = as<double>()) return concat(*number);

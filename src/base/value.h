@@ -26,6 +26,10 @@ class Value {
   Value(std::string text) : content_(std::move(text)) {}
   Value(List list) : content_(std::move(list)) {}
   Value(Object object) : content_(std::move(object)) {}
+  Value(const Value& other);
+  Value(Value&&) = default;
+  Value& operator=(const Value& other) { return *this = Value(other); }
+  Value& operator=(Value&&) = default;
 
   bool is_null() const { return content_.index() == 0; }
   // Null unless the value is a T.
