@@ -22,6 +22,41 @@ void copy_finite(std::string_view bytes, double* out) {
                  "a number is not finite");
 }
 
+// A null is one byte stored and dozens in memory, so the items of a whole tree are bounded, not just each
+// level.
+Value read_value(ByteReader& in, int depth, size_t& items_left) {
+  require_intact(depth <= kMaxValueDepth, "a value is nested too deeply");
+  const auto get_items = [&] {
+    const size_t count = in.get_count(0, items_left);
+    items_left -= count;
+    return count;
+  };
+  switch (in.get_enum(ValueTag::kObject)) {
+    case ValueTag::kNull:
+      break;
+    case ValueTag::kFlag:
+      return in.get_flag();
+    case ValueTag::kNumber:
+      return in.get_number();
+    case ValueTag::kText:
+      return in.get_text();
+    case ValueTag::kList: {
+      Value::List list;
+      for (size_t left = get_items(); left > 0; --left) list.push_back(read_value(in, depth + 1, items_left));
+      return list;
+    }
+    case ValueTag::kObject: {
+      Value::Object object;
+      for (size_t left = get_items(); left > 0; --left) {
+        std::string key = in.get_text();
+        object.emplace_back(std::move(key), read_value(in, depth + 1, items_left));
+      }
+      return object;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 void throw_damaged(const char* what) {
@@ -110,38 +145,8 @@ std::string ByteReader::get_text() {
 }
 
 Value ByteReader::get_value(int depth) {
-  require_intact(depth <= kMaxValueDepth, "a value is nested too deeply");
-  const size_t before = remaining();
-  // A null is one byte stored and dozens in memory, so a whole tree is bounded, not just each level.
-  const auto require_small = [&] {
-    require_intact(before - remaining() <= 32 * kMaxValueItems, "a value is too large");
-  };
-  switch (get_enum(ValueTag::kObject)) {
-    case ValueTag::kNull:
-      break;
-    case ValueTag::kFlag:
-      return get_flag();
-    case ValueTag::kNumber:
-      return get_number();
-    case ValueTag::kText:
-      return get_text();
-    case ValueTag::kList: {
-      Value::List list;
-      for (size_t left = get_count(0, kMaxValueItems); left > 0; --left, require_small()) {
-        list.push_back(get_value(depth + 1));
-      }
-      return list;
-    }
-    case ValueTag::kObject: {
-      Value::Object object;
-      for (size_t left = get_count(0, kMaxValueItems); left > 0; --left, require_small()) {
-        std::string key = get_text();
-        object.emplace_back(std::move(key), get_value(depth + 1));
-      }
-      return object;
-    }
-  }
-  return {};
+  size_t items_left = kMaxValueItems;
+  return read_value(*this, depth, items_left);
 }
 
 Value::Object ByteReader::get_object() {
