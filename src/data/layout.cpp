@@ -22,6 +22,19 @@ std::vector<std::string> names_of(const std::vector<Column>& columns) {
 
 Value to_list(const std::vector<std::string>& names) { return Value::List(names.begin(), names.end()); }
 
+// With the items of a list or object, which Value::describe leaves out.
+std::string spelled_out(const Value& option) {
+  std::vector<std::string> items;
+  if (const auto* list = option.as<Value::List>()) {
+    for (const Value& item : *list) items.push_back(item.describe());
+    return "[" + abridged(listed(items)) + "]";
+  }
+  const auto* object = option.as<Value::Object>();
+  if (object == nullptr) return option.describe();
+  for (const auto& [key, member] : *object) items.push_back(in_quotes(key) + ": " + member.describe());
+  return "{" + abridged(listed(items)) + "}";
+}
+
 std::string describe_columns(const Layout& layout) {
   if (layout.shape() == Shape::kPoint) return concat(layout.slots(), " values");
   std::vector<std::string> names;
@@ -137,6 +150,12 @@ void Layout::resolve_fills() {
   }
   std::sort(options_.fills.begin(), options_.fills.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
+  const auto repeated = std::adjacent_find(options_.fills.begin(), options_.fills.end(),
+                                           [](const auto& a, const auto& b) { return a.first == b.first; });
+  if (repeated == options_.fills.end()) return;
+  throw Error(Fault::kBadParameter,
+              concat("option \"missing\" expects one fill for ", in_quotes(repeated->first), ", got several"),
+              "Name each column once.");
 }
 
 const std::string* Layout::category_fill(size_t column) const {
@@ -190,17 +209,19 @@ void Layout::require_same_reading(const Layout& other) const {
     if (ours[i] == theirs[i]) continue;
     throw Error(Fault::kBadParameter,
                 concat("option ", in_quotes(ours[i].first), " is fixed when sketching: expected ",
-                       ours[i].second.describe(), ", got ", theirs[i].second.describe()),
+                       spelled_out(ours[i].second), ", got ", spelled_out(theirs[i].second)),
                 hint);
   }
 }
 
-std::optional<double> Layout::prepare(double* raw) const {
-  std::optional<double> largest = kernels::tidy_values(raw, slots());
-  if (!(*largest <= kMaxMagnitude) || slots() == 0 || absent_block_) largest = prepare_incomplete(raw);
-  if (!largest || metric() == Metric::kEuclidean) return largest;
+double Layout::prepared_magnitude(double* raw) const {
+  constexpr double kSkip = -1;
+  double largest = kernels::tidy_values(raw, slots());
+  if (!(largest <= kMaxMagnitude) || slots() == 0 || absent_block_)
+    largest = prepare_incomplete(raw).value_or(kSkip);
+  if (largest == kSkip || metric() == Metric::kEuclidean) return largest;
   if (metric() == Metric::kHaversine) check_place(raw);
-  if (metric() == Metric::kCosine && *largest == 0) return std::nullopt;
+  if (metric() == Metric::kCosine && largest == 0) return kSkip;
   return largest;
 }
 

@@ -93,7 +93,11 @@ class Layout {
 
   // Applies fills and the missing-value rule in place. Returns the largest magnitude, or nothing for a row to
   // skip.
-  std::optional<double> prepare(double* raw) const;
+  std::optional<double> prepare(double* raw) const {
+    // Inline, because returning an optional from a call stalls on its flag for longer than a row takes.
+    const double largest = prepared_magnitude(raw);
+    return largest < 0 ? std::nullopt : std::optional(largest);
+  }
   void apply_log(Matrix& rows) const;
   bool is_logged(size_t slot) const { return std::binary_search(log_slots_.begin(), log_slots_.end(), slot); }
 
@@ -101,6 +105,7 @@ class Layout {
   std::pair<size_t, size_t> slots_named(std::string& name, const char* option) const;
   void resolve_log();
   void resolve_fills();
+  double prepared_magnitude(double* raw) const;  // negative for a row to skip
   std::optional<double> prepare_incomplete(double* raw) const;
   [[noreturn]] static void throw_missing(const std::string& name);
   void check_place(const double* raw) const;
