@@ -23,9 +23,10 @@ void require_not_tiny(double magnitude, const std::string& where) {
 
 bool normalize(double* point, size_t width) {
   double norm = std::sqrt(kernels::dot(point, point, width));
-  if (norm < kMinMagnitude) {
-    // The squares may have vanished.
-    for (size_t j = 0; j < width; ++j) point[j] *= 0x1p600;
+  if (norm < kMinMagnitude || std::isinf(norm)) {
+    // The squares may have vanished or overflowed.
+    const double factor = norm < 1 ? 0x1p600 : 0x1p-600;
+    for (size_t j = 0; j < width; ++j) point[j] *= factor;
     norm = std::sqrt(kernels::dot(point, point, width));
     if (norm == 0) return false;
   }

@@ -5,6 +5,20 @@
 #include "base/product_limits.h"
 
 namespace pgu {
+namespace {
+
+double heaviest_known(const double* column, size_t stride, size_t count, const double* weights) {
+  double value = 0;
+  double weight = 0;
+  for (size_t i = 0; i < count; ++i) {
+    if (weights[i] <= weight || std::isnan(column[i * stride])) continue;
+    value = column[i * stride];
+    weight = weights[i];
+  }
+  return value;
+}
+
+}  // namespace
 
 void SlotStats::Slot::merge(const Slot& other) {
   if (other.weight == 0) return;
@@ -17,7 +31,8 @@ void SlotStats::Slot::merge(const Slot& other) {
            3 * gap * (own_share * other.squares - other_share * squares);
   if (!std::isfinite(cubes)) cubes = 0;  // It only prompts a notice.
   squares += other.squares + between;
-  mean += gap * other_share;
+  // A step from the heavier side is short, so it keeps that side's digits.
+  mean = other_share <= own_share ? mean + gap * other_share : other.mean - gap * own_share;
   weight = total;
   magnitude = std::max(magnitude, other.magnitude);
 }
@@ -33,7 +48,7 @@ void SlotStats::add(const double* rows, size_t count, const double* weights) {
   for (size_t slot = 0; slot < width; ++slot) {
     const double* column = rows + slot;
     double origin = column[heaviest * width];
-    for (size_t i = 0; i < count && std::isnan(origin); ++i) origin = column[i * width];
+    if (std::isnan(origin)) origin = heaviest_known(column, width, count, weights);
     Slot batch;
     double sum = 0;
     for (size_t i = 0; i < count; ++i) {
