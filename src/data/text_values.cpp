@@ -13,6 +13,8 @@ namespace pgu {
 namespace {
 
 constexpr int64_t kMicroseconds = 1000000;
+constexpr int64_t kDaySeconds = 86400;
+constexpr int kLastYear = 5874897;  // of PostgreSQL's dates
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
@@ -60,6 +62,7 @@ int64_t read_time(Cursor& cursor) {
         fraction += unit * cursor.digits(1, 1, 9);
     }
   }
+  cursor.require(seconds * kMicroseconds + fraction <= kDaySeconds * kMicroseconds);
   const int64_t sign = cursor.take("+") ? -1 : cursor.take("-") ? 1 : 0;
   if (sign == 0) cursor.take("Z");
   for (int64_t unit = 3600; sign != 0 && unit > 0; unit /= 60) {
@@ -110,17 +113,23 @@ std::optional<double> parse_instant(std::string_view text) {
   if (equal_ignoring_case(text, "infinity") || equal_ignoring_case(text, "-infinity")) return kMissing;
   const bool before_christ = text.ends_with(" BC");
   Cursor cursor(text.substr(0, text.size() - (before_christ ? 3 : 0)));
-  const int year = cursor.digits(4, 5, 32000);
+  const int year = cursor.digits(4, 7, kLastYear);
   cursor.require(cursor.take("-"));
   const int month = cursor.digits(2, 2, 12);
   cursor.require(cursor.take("-"));
   const int day = cursor.digits(2, 2, 31);
   const int64_t time = cursor.take("T") || cursor.take(" ") ? read_time(cursor) : 0;
   if (!cursor.succeeded()) return std::nullopt;
-  const auto date = std::chrono::year(before_christ ? 1 - year : year) / month / day;
+  // The calendar repeats after 400 years, and std::chrono ends at the year 32767.
+  constexpr int kCycleYears = 400;
+  constexpr int64_t kCycleDays = 146097;
+  const int signed_year = before_christ ? 1 - year : year;
+  const auto date = std::chrono::year(signed_year % kCycleYears) / month / day;
   if (!date.ok()) return std::nullopt;
-  const int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
-  return static_cast<double>(days * 86400 * kMicroseconds + time) / kMicroseconds;
+  const int64_t days =
+      std::chrono::sys_days(date).time_since_epoch().count() + signed_year / kCycleYears * kCycleDays;
+  return (static_cast<double>(days * kDaySeconds) * kMicroseconds + static_cast<double>(time)) /
+         kMicroseconds;
 }
 
 std::optional<double> parse_time_of_day(std::string_view text) {
