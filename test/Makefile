@@ -46,7 +46,7 @@ FUZZERS ?= $(patsubst test/fuzz/%_fuzzer.cpp,%,$(sort $(wildcard test/fuzz/*_fuz
 FUZZ_RUNS ?= 10000
 FUZZ_LENGTH := $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=$(FUZZ_RUNS))
 FUZZ_SHARED := $(patsubst test/%.cpp,$(TEST_BUILD)/%.o, \
-  test/unit/support.cpp $(filter-out %_fuzzer.cpp,$(wildcard test/fuzz/*.cpp)))
+  test/unit/support.cpp test/unit/method_cases.cpp $(filter-out %_fuzzer.cpp,$(wildcard test/fuzz/*.cpp)))
 
 .SECONDARY:
 $(TEST_BUILD)/%_fuzzer: $(TEST_BUILD)/fuzz/%_fuzzer.o $(FUZZ_SHARED) $(CORE_OBJECTS)

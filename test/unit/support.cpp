@@ -105,6 +105,23 @@ Matrix blobs(size_t rows, size_t columns, size_t k, uint64_t seed, double spread
   return points;
 }
 
+Matrix rounded_to_float(Matrix matrix) {
+  for (double& value : matrix) value = static_cast<float>(value);
+  return matrix;
+}
+
+Matrix rescaled(Matrix matrix, double factor, double offset) {
+  for (double& value : matrix) value = value * factor + offset;
+  return matrix;
+}
+
+std::vector<double> uniform_values(size_t count, double least, double most, uint64_t seed) {
+  Random random(seed);
+  std::vector<double> values(count);
+  for (double& value : values) value = least + (most - least) * random.uniform();
+  return values;
+}
+
 void never_cancel() {}
 
 std::shared_ptr<const FitOptions> options_of(const FitCall& call) {
@@ -146,12 +163,18 @@ std::string fit_sketches(Context& context, const FitCall& call, const std::vecto
 
 Model decode(std::string_view bytes) { return Model::decode(bytes, never_cancel); }
 
-std::optional<std::vector<double>> point_of(const Encoding& encoding, const Table& table, size_t row) {
+std::optional<std::vector<double>> raw_row_of(const Layout& layout, const Table& table, size_t row) {
   ReadRow raw;
-  raw.read(encoding.layout(), table.values[row]);
-  if (!encoding.layout().prepare(raw.slots.data())) return std::nullopt;
+  raw.read(layout, table.values[row]);
+  if (!layout.prepare(raw.slots.data())) return std::nullopt;
+  return raw.slots;
+}
+
+std::optional<std::vector<double>> point_of(const Encoding& encoding, const Table& table, size_t row) {
+  const std::optional<std::vector<double>> raw = raw_row_of(encoding.layout(), table, row);
+  if (!raw) return std::nullopt;
   std::vector<double> point(encoding.width());
-  encoding.raw_to_points(raw.slots.data(), 1, point.data());
+  encoding.raw_to_points(raw->data(), 1, point.data());
   return point;
 }
 

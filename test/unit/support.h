@@ -69,6 +69,10 @@ double gaussian(Random& random);
 Matrix gaussian_matrix(size_t rows, size_t columns, uint64_t seed);
 // Row i is a unit Gaussian around center i % k, and the centers are Gaussian with deviation `spread`.
 Matrix blobs(size_t rows, size_t columns, size_t k, uint64_t seed, double spread = 10);
+std::vector<double> uniform_values(size_t count, double least, double most, uint64_t seed);
+// Values that single precision holds exactly.
+Matrix rounded_to_float(Matrix matrix);
+Matrix rescaled(Matrix matrix, double factor, double offset = 0);
 
 // The arguments of an aggregate.
 struct FitCall {
@@ -90,6 +94,7 @@ std::string fit_sketches(Context& context, const FitCall& call, const std::vecto
 Model decode(std::string_view bytes);
 
 // Nothing for a row that scores NULL.
+std::optional<std::vector<double>> raw_row_of(const Layout& layout, const Table& table, size_t row);
 std::optional<std::vector<double>> point_of(const Encoding& encoding, const Table& table, size_t row);
 // As cluster_assign gives them, with -1 for NULL.
 std::vector<int> cluster_numbers(const Model& model, const Table& table);

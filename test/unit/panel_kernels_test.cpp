@@ -1,0 +1,213 @@
+// The kernels over panels, against plain loops. Buffers are no larger than the kernels' headers promise, so
+// that AddressSanitizer sees any overrun.
+
+#include "kernels/distance.h"
+#include "kernels/gaussian.h"
+#include "kernels/product.h"
+#include "unit/checks.h"
+#include "unit/simd_targets.h"
+
+namespace pgu::test {
+namespace {
+
+// Calls check(points, rows) on each target, with counts around every tile size.
+void for_each_shape(std::initializer_list<size_t> row_counts,
+                    const std::function<void(const Matrix&, const Matrix&)>& check) {
+  for (const size_t count : {1, 2, 7, 16, 17, 33, 49, 100, 131}) {
+    for (const size_t depth : {1, 3, 4, 9, 37}) {
+      for (const size_t others : row_counts) {
+        SCOPED_TRACE(concat(count, " points of depth ", depth, " and ", others, " rows"));
+        const Matrix points = rounded_to_float(gaussian_matrix(count, depth, 1));
+        const Matrix rows = rounded_to_float(gaussian_matrix(others, depth, 2));
+        for_each_target([&] { check(points, rows); });
+        if (testing::Test::HasFailure()) return;
+      }
+    }
+  }
+}
+
+constexpr std::initializer_list<size_t> kRowCounts = {1, 2, 3, 4, 9, 19};
+
+template <class T>
+class PanelKernels : public testing::Test {
+ protected:
+  static constexpr double kTolerance = 500 * std::numeric_limits<T>::epsilon();
+
+  static Panels<T> panels_of(const Matrix& points) {
+    return Panels<T>::of_rows(points.data(), points.rows(), points.columns());
+  }
+  static std::vector<T> padded_values(size_t count, double most) {
+    const std::vector<double> values = uniform_values(count, 0, most, 3);
+    std::vector<T> padded(values.begin(), values.end());
+    padded.resize(PanelsView<T>::padded(count));
+    return padded;
+  }
+};
+using Precisions = testing::Types<float, double>;
+TYPED_TEST_SUITE(PanelKernels, Precisions);
+
+TYPED_TEST(PanelKernels, NearestTwo) {
+  using T = TypeParam;
+  for_each_shape(kRowCounts, [&](const Matrix& points, const Matrix& centers) {
+    const std::vector<T> weights = this->padded_values(points.rows(), 2);
+    const std::vector<T> narrow(centers.begin(), centers.end());
+    std::vector<uint32_t> labels(weights.size());
+    std::vector<T> nearest(weights.size());
+    std::vector<T> second(weights.size());
+    const double total = kernels::nearest_two(this->panels_of(points).view(), weights.data(), narrow.data(),
+                                              centers.rows(), labels.data(), nearest.data(), second.data());
+    double expected_total = 0;
+    for (size_t i = 0; i < points.rows(); ++i) {
+      std::vector<double> distances;
+      for (size_t c = 0; c < centers.rows(); ++c)
+        distances.push_back(plain_squared_distance(points[i], centers[c], points.columns()));
+      ASSERT_NEAR(distances.at(labels[i]), nearest[i], this->kTolerance);
+      std::sort(distances.begin(), distances.end());
+      ASSERT_NEAR(nearest[i], distances[0], this->kTolerance);
+      ASSERT_TRUE(centers.rows() == 1 ? std::isinf(second[i])
+                                      : std::abs(second[i] - distances[1]) < this->kTolerance);
+      expected_total += weights[i] * distances[0];
+    }
+    EXPECT_NEAR(total, expected_total, this->kTolerance * expected_total);
+  });
+}
+
+TYPED_TEST(PanelKernels, CappedDistances) {
+  using T = TypeParam;
+  for_each_shape(kRowCounts, [&](const Matrix& points, const Matrix& centers) {
+    const std::vector<T> weights = this->padded_values(points.rows(), 2);
+    const std::vector<T> ceiling = this->padded_values(points.rows(), 4.0 * points.columns());
+    const std::vector<T> narrow(centers.begin(), centers.end());
+    MatrixOf<T> capped(centers.rows(), weights.size());
+    std::vector<double> totals(centers.rows());
+    kernels::capped_distances(this->panels_of(points).view(), narrow.data(), centers.rows(), ceiling.data(),
+                              weights.data(), capped.data(), capped.columns(), totals.data());
+    for (size_t c = 0; c < centers.rows(); ++c) {
+      double total = 0;
+      for (size_t i = 0; i < points.rows(); ++i) {
+        const double expected =
+            std::min<double>(ceiling[i], plain_squared_distance(points[i], centers[c], points.columns()));
+        ASSERT_NEAR(capped[c][i], expected, this->kTolerance);
+        total += weights[i] * expected;
+      }
+      ASSERT_NEAR(totals[c], total, this->kTolerance * total);
+    }
+  });
+}
+
+TYPED_TEST(PanelKernels, DotProductsAreTheSameAloneAsInABatch) {
+  using T = TypeParam;
+  for_each_shape(kRowCounts, [&](const Matrix& points, const Matrix& rows) {
+    const size_t depth = rows.columns();
+    const Panels<T> panels = this->panels_of(points);
+    const std::vector<T> narrow(rows.begin(), rows.end());
+    MatrixOf<T> batch(rows.rows(), round_up(points.rows(), Panels<T>::kWidth));
+    kernels::dot_products(narrow.data(), rows.rows(), depth, panels.view(), batch.data(), batch.columns());
+    std::vector<T> alone(batch.columns());
+    for (size_t i = 0; i < rows.rows(); ++i) {
+      kernels::dot_products(&narrow[i * depth], 1, depth, panels.view(), alone.data(), 0);
+      for (size_t p = 0; p < points.rows(); ++p) {
+        ASSERT_NEAR(batch[i][p], plain_dot(rows[i], points[p], depth), this->kTolerance);
+        ASSERT_EQ(alone[p], batch[i][p]);
+      }
+    }
+  });
+}
+
+TEST(GramKernel, AddsProductsOfPackedColumnsInBands) {
+  for_each_shape({1}, [](const Matrix& columns, const Matrix&) {
+    const size_t width = columns.rows();
+    const size_t count = columns.columns();
+    const Matrix rows = gaussian_matrix(count, width, 4);
+    const std::vector<double> center = uniform_values(width, -1, 1, 5);
+    const std::vector<double> scales = uniform_values(count, 0, 2, 6);
+    Panels<double> packed;
+    kernels::pack_columns(rows.data(), count, width, center.data(), scales.data(), packed);
+    Matrix gram(round_up(width, 8), round_up(width, 8));
+    gram.fill(1);
+    for (size_t first = 0; first < width; first += 24)
+      kernels::add_gram(packed.view(), first, std::min(first + 24, width), gram.data());
+    for (size_t i = 0; i < width; ++i) {
+      for (size_t j = 0; j <= i; ++j) {
+        double expected = 1;
+        for (size_t t = 0; t < count; ++t)
+          expected += scales[t] * scales[t] * (rows[t][i] - center[i]) * (rows[t][j] - center[j]);
+        ASSERT_NEAR(gram[i][j], expected, 1e-11);
+      }
+    }
+  });
+}
+
+double plain_log_density(const double* point, size_t depth, const kernels::Gaussian& gaussian) {
+  double squares = 0;
+  const double* entry = gaussian.whitening;
+  for (size_t i = 0; i < depth; ++i) {
+    double whitened = 0;
+    for (size_t j = gaussian.diagonal ? i : 0; j <= i; ++j)
+      whitened += *entry++ * (point[j] - gaussian.mean[j]);
+    squares += whitened * whitened;
+  }
+  return gaussian.log_scale - squares / 2;
+}
+
+TEST(GaussianKernels, LogDensitiesAreTheSameAloneAsInABatch) {
+  for (const bool diagonal : {true, false}) {
+    for_each_shape({1}, [&](const Matrix& near, const Matrix& means) {
+      const size_t depth = near.columns();
+      const Matrix points = rescaled(near, 1, 1e9);
+      const Matrix mean = rescaled(means, 1, 1e9);
+      const std::vector<double> whitening =
+          uniform_values(diagonal ? depth : depth * (depth + 1) / 2, -1, 1, 7);
+      const kernels::Gaussian gaussian{mean[0], whitening.data(), diagonal, -3.5};
+      std::vector<double> scratch(depth * PanelsView<double>::kStep);
+      std::vector<double> batch(PanelsView<double>::padded(points.rows()));
+      kernels::gaussian_log_densities(Panels<double>::of_rows(points.data(), points.rows(), depth).view(),
+                                      gaussian, batch.data(), scratch.data());
+      for (size_t i = 0; i < points.rows(); ++i) {
+        double alone = 0;
+        kernels::gaussian_log_densities(Panels<double>::of_rows(points[i], 1, depth).view(), gaussian, &alone,
+                                        scratch.data());
+        ASSERT_NEAR(batch[i], plain_log_density(points[i], depth, gaussian), 1e-10);
+        ASSERT_EQ(alone, batch[i]);
+      }
+    });
+  }
+}
+
+TEST(GaussianKernels, NormalizeLogsAndFindTheFirstLargest) {
+  for_each_shape(kRowCounts, [](const Matrix& points, const Matrix& components) {
+    const size_t count = points.rows();
+    const size_t k = components.rows();
+    // Whole numbers make ties, and the offset would underflow a plain exponential.
+    Matrix logs = gaussian_matrix(k, PanelsView<double>::padded(count), 8);
+    for (double& term : logs) term = std::round(term * points.columns()) - 5000;
+    if (k > 1) logs[1][0] = -HUGE_VAL;
+    std::vector<uint32_t> largest(count);
+    kernels::largest_terms(logs.data(), k, count, logs.columns(), largest.data());
+    Matrix shares = logs;
+    std::vector<double> log_sums(logs.columns());
+    kernels::normalize_logs(shares.data(), k, count, logs.columns(), log_sums.data());
+
+    for (size_t i = 0; i < count; ++i) {
+      std::vector<double> column;
+      for (size_t c = 0; c < k; ++c) column.push_back(logs[c][i]);
+      double sum = 0;
+      for (const double term : column) sum += std::exp(term + 5000);
+      ASSERT_EQ(largest[i], std::max_element(column.begin(), column.end()) - column.begin());
+      ASSERT_NEAR(log_sums[i], std::log(sum) - 5000, 1e-11);
+      uint32_t largest_alone = 0;
+      double log_sum_alone = 0;
+      kernels::largest_terms(column.data(), k, 1, 1, &largest_alone);
+      kernels::normalize_logs(column.data(), k, 1, 1, &log_sum_alone);
+      ASSERT_EQ(largest_alone, largest[i]);
+      ASSERT_EQ(log_sum_alone, log_sums[i]);
+      for (size_t c = 0; c < k; ++c) {
+        ASSERT_NEAR(shares[c][i], std::exp(logs[c][i] + 5000) / sum, 1e-14);
+        ASSERT_EQ(column[c], shares[c][i]);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace pgu::test
