@@ -56,6 +56,10 @@ SELECT n, fact(m, 'k') AS k, model_info(m) -> 'estimated' AS estimated, length(m
        (SELECT array_agg(size ORDER BY cluster) FROM cluster_centers(m)) AS sizes
 FROM (SELECT n, hdbscan_fit(v, n, '{"landmarks": 500}') AS m FROM many, unnest('{2500,5000}'::int[]) n GROUP BY n) s ORDER BY n;
 SELECT dbscan_fit(v, 1, '{"landmarks": 500}') IS NOT NULL AS fitted FROM many;
+-- Likewise on the sample in a sketch: a row that stands for nine is no cluster of five.
+SELECT fact(hdbscan_fit(sketch, 5), 'min_cluster_size') BETWEEN 40 AND 50 AS five_landmarks, fact(hdbscan_fit(sketch, 2500), 'k') AS k,
+       fact(dbscan_fit(sketch, 0.5), 'k') AS k_within_half
+FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;
 
 SELECT failure($$SELECT dbscan_fit(x, 0) FROM runs$$);
 SELECT failure($$SELECT hdbscan_fit(x, 3, '{"neighbors": 5}') FROM runs$$);

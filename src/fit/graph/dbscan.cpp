@@ -62,9 +62,9 @@ struct ClaimQuery : NeighborQuery {
 double half_least_gap(const Landmarks& landmarks) {
   std::vector<double> gaps(landmarks.size());
   landmarks.for_ranges([&](uint32_t first, uint32_t last) {
-    std::vector<Neighbor> found(2 * (last - first));
+    MatrixOf<Neighbor> found(last - first, 2);
     landmarks.search().nearest(landmarks.point(first), last - first, 2, found.data());
-    for (uint32_t i = first; i < last; ++i) gaps[i] = found[2 * (i - first) + 1].squared;
+    for (uint32_t i = first; i < last; ++i) gaps[i] = found[i - first][1].squared;
   });
   return landmarks.size() > 1 ? *std::min_element(gaps.begin(), gaps.end()) / 4 : 1;
 }
@@ -141,6 +141,16 @@ void recount(const Dataset& data, const Landmarks& landmarks, double squared_rad
       });
 }
 
+// A row in a sketch's sample weighs for rows that were left out, which do not lie where it does. Only a row
+// far heavier than the mean is a true repeat.
+void discount_own_weights(const Dataset& data, const Landmarks& landmarks, std::vector<double>& weights) {
+  const double mean = data.count() / static_cast<double>(data.size());
+  for (size_t i = 0; i < weights.size(); ++i) {
+    const double own = landmarks.weights()[i] * mean / landmarks.sampled_weight();
+    weights[i] -= std::clamp(own, 1.0, 3 * mean) - 1;
+  }
+}
+
 // Core landmarks with few other landmarks in reach make clusters fall apart that all rows would join.
 void point_out_thin_sample(const Landmarks& landmarks, const std::vector<double>& weights, double needed) {
   size_t core = 0;
@@ -152,18 +162,19 @@ void point_out_thin_sample(const Landmarks& landmarks, const std::vector<double>
   if (4 * thin <= core) return;
   landmarks.context().notice("thin sample",
                              "the radius is small for a sample of the rows, so clusters may fall apart",
-                             "Raise the option \"landmarks\", or the radius.");
+                             "Raise the radius, or the option \"landmarks\" (\"rows\" for a sketch).");
 }
 
 // The weight within the radius of each landmark; exact as far as `needed`.
 std::vector<double> measure_neighborhoods(const Dataset& data, const Landmarks& landmarks,
                                           double squared_radius, double needed) {
   data.context().set_phase("finding core rows");
-  if (!landmarks.sampled()) return weights_within(landmarks, squared_radius, needed);
+  if (landmarks.sampled_weight() == 0) return weights_within(landmarks, squared_radius, needed);
   // An estimate this high lies some ten of its standard deviations above what is needed.
   const double certain = std::pow(std::sqrt(needed) + 5 * std::sqrt(landmarks.sampled_weight()), 2);
   std::vector<double> weights = weights_within(landmarks, squared_radius, certain);
-  recount(data, landmarks, squared_radius, certain, weights);
+  if (landmarks.sampled()) recount(data, landmarks, squared_radius, certain, weights);
+  if (data.census().estimated) discount_own_weights(data, landmarks, weights);
   point_out_thin_sample(landmarks, weights, needed);
   return weights;
 }

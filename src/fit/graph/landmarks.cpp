@@ -75,6 +75,13 @@ Landmarks::Landmarks(const Dataset& data, const FitOptions& options, size_t most
   weights_ = search_->reordered(sample.weights);
 }
 
+double Landmarks::sampled_weight() const {
+  // A sketch's sample with fewer distinct rows is mostly repeats, and their weights are good counts.
+  constexpr size_t kFewestSketched = 100;
+  if (!sampled_ && !(data_.census().estimated && data_.size() >= kFewestSketched)) return 0;
+  return data_.count() / static_cast<double>(std::min(limit_, data_.size()));
+}
+
 std::vector<double> Landmarks::masses() const {
   const double heaviest = *std::max_element(weights_.begin(), weights_.end());
   std::vector<double> masses = weights_;

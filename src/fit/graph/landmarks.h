@@ -21,8 +21,8 @@ class Landmarks {
   // The weights as shares of the heaviest, none so small that an eigenproblem would lose it to rounding.
   std::vector<double> masses() const;
   bool sampled() const { return sampled_; }
-  // How many rows an ordinary landmark of a sample stands for; 0 if there is no sample.
-  double sampled_weight() const { return sampled_ ? data_.count() / static_cast<double>(limit_) : 0; }
+  // How many rows an ordinary landmark stands for, if the rows were sampled here or by a sketch; otherwise 0.
+  double sampled_weight() const;
   Reservation reserve_each(size_t bytes, const char* what) const {
     return context().reserve(static_cast<double>(size()) * static_cast<double>(bytes), what);
   }
