@@ -45,7 +45,8 @@ NeighborSearch::NeighborSearch(Matrix points, const std::function<void()>& poll)
 }
 
 double NeighborSearch::bytes_for(size_t size, size_t width) {
-  return static_cast<double>(size) * static_cast<double>(width <= kWidestTree ? 20 * width + 12 : 12 * width + 8);
+  return static_cast<double>(size) *
+         static_cast<double>(width <= kWidestTree ? 20 * width + 12 : 12 * width + 8);
 }
 
 Matrix NeighborSearch::reordered(const Matrix& rows) const {
@@ -135,7 +136,8 @@ void NeighborSearch::nearest(const double* rows, size_t count, size_t k, Neighbo
   if (k == 0) return;
   std::vector<NearestQuery> queries;
   queries.reserve(count);
-  for (size_t i = 0; i < count; ++i) queries.push_back({{rows + i * width(), bound}, points_, out + i * k, k});
+  for (size_t i = 0; i < count; ++i)
+    queries.push_back({{rows + i * width(), bound}, points_, out + i * k, k});
   search(std::span(queries));
 }
 

@@ -41,7 +41,9 @@ class PlainDensity {
     return labels;
   }
 
-  std::vector<int> hdbscan(size_t least) const { return labels_of(best_within(all(), HUGE_VAL, least).clusters); }
+  std::vector<int> hdbscan(size_t least) const {
+    return labels_of(best_within(all(), HUGE_VAL, least).clusters);
+  }
 
  private:
   struct Choice {
@@ -73,7 +75,8 @@ class PlainDensity {
       Rows part{rows.back()};
       rows.pop_back();
       for (size_t done = 0; done < part.size(); ++done) {
-        const auto near = std::partition(rows.begin(), rows.end(), [&](size_t row) { return reach(part[done], row) >= level; });
+        const auto near = std::partition(rows.begin(), rows.end(),
+                                         [&](size_t row) { return reach(part[done], row) >= level; });
         part.insert(part.end(), near, rows.end());
         rows.erase(near, rows.end());
       }
@@ -89,7 +92,8 @@ class PlainDensity {
     double level = cores_[rows[0]];
     for (size_t count = 1, last = 0; count < rows.size(); ++count) {
       joined[last] = true;
-      for (size_t i = 0; i < rows.size(); ++i) gaps[i] = joined[i] ? HUGE_VAL : std::min(gaps[i], reach(rows[last], rows[i]));
+      for (size_t i = 0; i < rows.size(); ++i)
+        gaps[i] = joined[i] ? HUGE_VAL : std::min(gaps[i], reach(rows[last], rows[i]));
       last = static_cast<size_t>(std::min_element(gaps.begin(), gaps.end()) - gaps.begin());
       level = std::max(level, gaps[last]);
     }
@@ -150,7 +154,8 @@ TEST_P(DensityTest, DbscanIsTheTextbookOne) {
 }
 
 TEST_P(DensityTest, HdbscanIsTheTextbookOne) {
-  for (const auto& [least, min_samples] : {std::pair<size_t, size_t>(5, 5), {3, 8}, {15, 2}, {2, 1}, {20, 10}}) {
+  for (const auto& [least, min_samples] :
+       {std::pair<size_t, size_t>(5, 5), {3, 8}, {15, 2}, {2, 1}, {20, 10}}) {
     Table table = crowded(GetParam(), least);
     // Rounded values make many distances equal.
     for (const bool rounded : {false, true}) {
@@ -168,7 +173,8 @@ TEST_P(DensityTest, ASampleClustersOnlyWhatAllRowsWould) {
   const PlainDensity plain(table.values, 5);
   const double radius = 1.01 * std::sqrt(plain.core(0));
   const std::vector<int> whole = plain.dbscan(radius);
-  const std::vector<int> sampled = cluster_numbers(fit_model({"dbscan", radius, {{"landmarks", 300}}}, table), table);
+  const std::vector<int> sampled =
+      cluster_numbers(fit_model({"dbscan", radius, {{"landmarks", 300}}}, table), table);
   for (size_t i = 0; i < table.rows(); ++i) ASSERT_TRUE(sampled[i] == 0 || whole[i] != 0) << i;
   EXPECT_LT(std::count(sampled.begin(), sampled.end(), 0), 1150);
 }

@@ -16,20 +16,22 @@ TEST(SmoothModes, FindsTheCosinesOfAPathAndACycle) {
   for (const uint32_t size : {20, 700}) {
     for (const bool is_cycle : {false, true}) {
       Sandbox sandbox;
-      const SparseMatrix stiffness = SparseMatrix::build(sandbox.context, size, 0, [&](uint32_t i, const auto& add) {
-        for (const uint32_t j : {i - 1, i + 1}) {
-          if (j >= size && !is_cycle) continue;
-          add((j + size) % size) -= 1;
-          add(i) += 1;
-        }
-      });
+      const SparseMatrix stiffness =
+          SparseMatrix::build(sandbox.context, size, 0, [&](uint32_t i, const auto& add) {
+            for (const uint32_t j : {i - 1, i + 1}) {
+              if (j >= size && !is_cycle) continue;
+              add((j + size) % size) -= 1;
+              add(i) += 1;
+            }
+          });
       const Modes modes = smooth_modes(sandbox.context, stiffness, std::vector(size, 2.0), 4, 0);
       for (size_t m = 0; m < 4; ++m) {
         const double angle = std::numbers::pi * static_cast<double>(is_cycle ? m / 2 * 2 + 2 : m + 1) / size;
         EXPECT_NEAR(modes.values[m] / (1 - std::cos(angle)), 1, 1e-6) << size << " " << is_cycle << " " << m;
         const double sign = modes.vectors[m][0] > 0 ? 1 : -1;
         for (size_t i = 0; i < size && !is_cycle; ++i)
-          ASSERT_NEAR(sign * modes.vectors[m][i], std::numbers::sqrt2 * std::cos(angle * (static_cast<double>(i) + 0.5)), 1e-5);
+          ASSERT_NEAR(sign * modes.vectors[m][i],
+                      std::numbers::sqrt2 * std::cos(angle * (static_cast<double>(i) + 0.5)), 1e-5);
       }
     }
   }
@@ -47,7 +49,8 @@ class LandmarkFitTest : public testing::TestWithParam<const char*> {
     }
     const std::vector<int> numbers = cluster_numbers(model, table);
     for (size_t label = 0; label <= model.clusters->k(); ++label) {
-      EXPECT_EQ(std::count(numbers.begin(), numbers.end(), model.clusters->number(label)), model.clusters->size(label));
+      EXPECT_EQ(std::count(numbers.begin(), numbers.end(), model.clusters->number(label)),
+                model.clusters->size(label));
     }
   }
 };
@@ -67,7 +70,8 @@ TEST_P(LandmarkFitTest, FitsTinyAndDegenerateGroups) {
   for (uint64_t seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    Table table = point_table(blobs(1 + random.below(seed % 4 == 0 ? 200 : 9), seed % 3 == 0 ? 10 : 1 + seed % 2, 3, seed, seed % 5 == 0 ? 1e9 : 2));
+    Table table = point_table(blobs(1 + random.below(seed % 4 == 0 ? 200 : 9),
+                                    seed % 3 == 0 ? 10 : 1 + seed % 2, 3, seed, seed % 5 == 0 ? 1e9 : 2));
     const double scale = std::array{1.0, 1e80, 1e-80}[random.below(3)];
     for (double& value : table.values) value = scale * (seed % 7 < 3 ? std::round(value / 2) + 0.5 : value);
     for (size_t i = 0; i < table.rows() && seed % 8 < 3; ++i)
@@ -76,7 +80,8 @@ TEST_P(LandmarkFitTest, FitsTinyAndDegenerateGroups) {
     if (random.below(2) == 0) fit.n = 1 + random.below(6);
     if (random.below(3) == 0) fit.options.emplace_back("landmarks", 2 + random.below(100));
     if (random.below(3) == 0)
-      fit.options.emplace_back(method_named(GetParam()).takes("neighbors") ? "neighbors" : "min_samples", 1 + random.below(3));
+      fit.options.emplace_back(method_named(GetParam()).takes("neighbors") ? "neighbors" : "min_samples",
+                               1 + random.below(3));
     expect_consistent(fit_model(fit, table), table);
   }
 }
@@ -102,15 +107,16 @@ TEST_P(LandmarkFitTest, RefusesOrScoresAModelWithAnyByteChanged) {
     changed[at] = static_cast<char>(changed[at] ^ 0x7f);
     stamp_digest(changed);
     refused += fault_of([&] {
-      const Model model = decode(changed);
-      if (model.clusters) cluster_numbers(model, table);
-      if (!model.clusters) projections(model, table);
-    }) == Fault::kDamaged;
+                 const Model model = decode(changed);
+                 if (model.clusters) cluster_numbers(model, table);
+                 if (!model.clusters) projections(model, table);
+               }) == Fault::kDamaged;
   }
   EXPECT_GE(refused, 12U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Methods, LandmarkFitTest, testing::Values("spectral", "hdbscan", "dbscan", "isomap", "lle"));
+INSTANTIATE_TEST_SUITE_P(Methods, LandmarkFitTest,
+                         testing::Values("spectral", "hdbscan", "dbscan", "isomap", "lle"));
 
 }  // namespace
 }  // namespace pgu::test
