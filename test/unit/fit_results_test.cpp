@@ -40,6 +40,18 @@ TEST(KMeans, CentersAreTheMeansOfTheirRowsAndSseTheirError) {
   }
 }
 
+TEST(KMeans, SseIsRightWhenWeightsDifferByManyOrdersOfMagnitude) {
+  for (const double heavy : {1e6, 1e12, 1e18}) {
+    for (uint64_t seed = 0; seed < 10; ++seed) {
+      Table table = point_table(blobs(40, 2, 2, seed));
+      table.weights.assign(table.rows(), 1);
+      table.weights[0] = table.weights[1] = heavy;
+      const Model model = fit_model({"kmeans", 2}, table);
+      ASSERT_NEAR(fact(model, "sse") / plain_sse(model, table), 1, 1e-4) << heavy << ", seed " << seed;
+    }
+  }
+}
+
 TEST(KMeans, FindsTightClustersBesideARemoteRow) {
   for (const double far : {1e6, 1e12, 1e30, 1e99}) {
     const Table table = point_table(matrix_of({{0}, {1}, {10}, {11}, {20}, {21}, {far}}));

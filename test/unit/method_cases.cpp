@@ -72,6 +72,11 @@ const std::vector<MethodCase>& method_cases() {
       {"pca_whitened", {"pca", std::nullopt, {{"whiten", true}}}},
       {"factor", {"factor", 1}},
       {"ica", {"ica", 2}},
+      {"spectral", {"spectral", 3}},
+      {"hdbscan", {"hdbscan", 5}},
+      {"dbscan", {"dbscan"}},
+      {"isomap", {"isomap", 2}},
+      {"lle", {"lle", 2}},
   };
   return cases;
 }

@@ -67,6 +67,8 @@ void for_each_size(const std::function<void(Matrix centers)>& check) {
       if (testing::Test::HasFailure()) return;
     }
   }
+  // Past 128 kB of centers, a row alone is compared with a coarser copy.
+  check(gaussian_matrix(130, 257, 1));
 }
 
 TEST(NearestCenter, RandomRowsInBatchesOfOddSizes) {
