@@ -5,7 +5,7 @@
 /^test .* \.\.\. FAILED/ || /^not ok [0-9]+ / { failed++ }
 
 /^\[  PASSED  \] [0-9]+ test/ { passed += $4 }
-/^\[  FAILED  \] [0-9]+ test/ { failed += $4 }
+/^\[  FAILED  \] .* \([0-9]+ ms\)$/ { failed++ }
 /^\[  SKIPPED \] [0-9]+ test/ { skipped += $4 }
 
 /^=* ?[0-9]+ [a-z]+.* in [0-9.]+s/ {
