@@ -42,6 +42,7 @@ SELECT p.*, round(anomaly_percentile(mixture, p)::numeric, 3) AS percentile
 FROM penguins p, models ORDER BY anomaly_score(mixture, p) DESC NULLS LAST LIMIT 3;
 
 -- Plots are SVG text.
+\! mkdir -p build/demo
 SELECT scatter_plot(xy[1], xy[2], 'cluster ' || cluster_assign(mixture, p))
 FROM penguins p, models, pca_project(pca, p) xy
 \g (format=unaligned tuples_only) build/demo/penguins.svg
