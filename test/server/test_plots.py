@@ -235,6 +235,25 @@ def test_profile_of_a_large_model_says_what_it_leaves_out(db):
     assert picture.texts("notes") == ["The first 12 of 40 clusters.", "The 20 of 1,500 features that differ most."]
 
 
+@pytest.mark.parametrize(
+    ("fit", "title"),
+    [
+        ("spectral_fit(blobs)", "Cluster profile"),
+        ("hdbscan_fit(blobs)", "Cluster profile"),
+        ("factor_fit(blobs)", "Elbow plot"),
+    ],
+)
+def test_other_methods_have_a_default_plot(db, fit, title):
+    picture = plot(db, f"SELECT model_plot({fit}) FROM {BLOBS}")
+    assert picture.title == title
+    assert picture.mark_count() > 0
+
+
+def test_profile_of_nothing_but_noise(db):
+    picture = plot(db, f"SELECT model_plot(dbscan_fit(blobs, 1e-9)) FROM {BLOBS}")
+    assert picture.texts("notes") == ["The model has no clusters."]
+
+
 def test_feature_names_are_escaped(db):
     query = r"""SELECT model_plot(kmeans_agg(t, 2)) FROM (VALUES (1, E'<b>\x02'), (5, E'<b>\x02')) t("a&b", "c<")"""
     assert plot(db, query).texts("y-ticks") == ["a&b", "c<=<b>\ufffd"]
