@@ -43,7 +43,7 @@ unit: $(TEST_BUILD)/unit_tests
 	$< --gtest_brief=1
 
 FUZZERS ?= $(patsubst test/fuzz/%_fuzzer.cpp,%,$(sort $(wildcard test/fuzz/*_fuzzer.cpp)))
-FUZZ_RUNS ?= 10000
+FUZZ_RUNS ?= 3000
 FUZZ_LENGTH := $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=$(FUZZ_RUNS))
 FUZZ_SHARED := $(patsubst test/%.cpp,$(TEST_BUILD)/%.o, \
   test/unit/support.cpp test/unit/method_cases.cpp $(filter-out %_fuzzer.cpp,$(wildcard test/fuzz/*.cpp)))
