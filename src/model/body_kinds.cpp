@@ -16,10 +16,8 @@ struct BodyKind {
 };
 
 constexpr BodyKind kBodyKinds[] = {
-    {Centers::kTag, Centers::read},
-    {Mixture::kTag, Mixture::read},
-    {LinearMap::kTag, LinearMap::read},
-    {LandmarkClusters::kTag, LandmarkClusters::read},
+    {Centers::kTag, Centers::read},         {Mixture::kTag, Mixture::read},
+    {LinearMap::kTag, LinearMap::read},     {LandmarkClusters::kTag, LandmarkClusters::read},
     {LandmarkMap::kTag, LandmarkMap::read},
 };
 
