@@ -14,6 +14,7 @@ EXPECTED = {
     "segments": ["1|free|500", "2|family|300", "3|basic|800"],
     "topics": [rf'{topic}\|200\|\{{"(\w+) \d+","\1 \d+","\1 \d+"\}}' for topic in range(1, 6)],
     "anomalies": ["27|238.5|9|f", "3|238.5|9|t", "3|214.5|1|f", "3|214.5|5|t"],
+    "signals": ["1|algebra, geometry, logic", "2|reading, vocabulary, writing", "1.00|1.00"],
     "zones": ["1|13.30|52.51|500|1.8", "2|13.45|52.49|300|1.8", "3|13.41|52.57|200|1.7"],
 }
 

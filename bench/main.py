@@ -1,0 +1,71 @@
+"""Runs the benchmark, and prints it as Markdown tables."""
+
+import argparse
+import re
+import warnings
+from importlib.metadata import version
+from pathlib import Path
+
+import chart
+import kmeans
+import memory
+import methods
+import mixtures
+import quality
+import scans
+from database import Database
+from measure import Section
+
+SECTIONS: dict[str, Section] = {
+    "k-means": kmeans.headline,
+    "mixtures": mixtures.cases,
+    "narrow PCA and sketches": scans.streaming,
+    "wide PCA": scans.wide,
+    "scoring": scans.scoring,
+    "small queries": scans.small,
+    "other calls and shapes": kmeans.variants,
+    "other methods": methods.against_peers,
+    "large inputs": methods.on_large_inputs,
+    "memory": memory.cases,
+    "quality of k-means": quality.kmeans_sets,
+    "quality on shapes": quality.shape_sets,
+}
+CHARTED = ("k-means", "mixtures")
+
+
+def print_row(cells: list[str]) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", default="", help='a regular expression for "section: case"')
+    parser.add_argument("--chart", type=Path, help="write the speed-ups to this SVG file")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+
+    db = Database()
+    db.run("LOAD 'pg_unsupervised'")
+    peers = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "scikit-learn-intelex", "faiss"))
+    print(f"PostgreSQL {db.value('SHOW server_version')}, {db.value('SHOW pg_unsupervised.simd')}; {peers}")
+    speed_ups = {}
+    for title, section in SECTIONS.items():
+        columns: list[str] = []
+        for case in section():
+            if not re.search(arguments.only, f"{title}: {case.name}"):
+                continue
+            row = case.run(db)
+            if not columns:
+                columns = list(row)
+                print(f"\n## {title}\n")
+                print_row(["case", *columns])
+                print_row(["---"] * (len(columns) + 1))
+            print_row([case.name, *(row.get(column, "") for column in columns)])
+            if title in CHARTED:
+                speed_ups[f"{title}: {case.name}"] = float(row["speed-up"].removesuffix("x"))
+    if arguments.chart:
+        chart.draw(speed_ups, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()

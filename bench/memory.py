@@ -1,0 +1,74 @@
+"""The backend's private memory in large fits, at the default of 256 MB."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import datasets
+from database import Database
+from measure import Case, Row, at_most, duration
+
+ALLOWED_MEGABYTES = 256 + 64
+LARGE = datasets.blobs(20_000_000, 8, 16, 2)
+
+
+def private_megabytes(pid: int) -> float:
+    fields = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return int(fields["RssAnon"].split()[0]) / 1024
+
+
+def watch(query: str, rows: int, settings: str = "") -> Row:
+    """In a new backend, without parallel workers to share the load."""
+    db = Database()
+    db.run("SET max_parallel_workers_per_gather = 0; SET pg_unsupervised.threads = 3;" + settings)
+    pid = db.connection.info.backend_pid
+    peak = 0.0
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(db.timed, query)
+        while not running.done():
+            peak = max(peak, private_megabytes(pid))
+            time.sleep(0.005)
+    seconds, ((result,),) = running.result()
+    return {
+        "time": duration(seconds),
+        "per row": f"{seconds / rows * 1e9:,.0f} ns",
+        "result": str(result),
+        "peak, MB": f"{peak:.0f}",
+        "target": at_most(peak, ALLOWED_MEGABYTES),
+    }
+
+
+def one_group(call: str, dataset: datasets.Dataset, db: Database) -> Row:
+    table = db.load(dataset)
+    return watch(
+        f"SELECT model_info({call}) ->> 'rows' || ' rows' FROM {table}", db.value(f"SELECT count(*) FROM {table}")
+    )
+
+
+def wide_rows(_: Database) -> Row:
+    fit = "kmeans_agg(array_fill((g % 7)::float8 + g * 1e-9, ARRAY[1536]), 7)"
+    return watch(
+        f"SELECT 'SSE ' || round((model_info({fit}) ->> 'sse')::numeric, 3) FROM generate_series(1, 90000) g", 90_000
+    )
+
+
+def hashed_groups(call: str, dataset: datasets.Dataset, groups: int, db: Database) -> Row:
+    table = db.load(dataset)
+    rows = f"SELECT (row_number() OVER () % {groups})::int AS grp, v FROM {table}"
+    query = f"SELECT count(m) || ' models' FROM (SELECT {call} AS m FROM ({rows}) r GROUP BY grp) s"
+    return watch(query, db.value(f"SELECT count(*) FROM {table}"), "SET enable_sort = off; SET jit = off")
+
+
+def cases() -> Iterator[Case]:
+    for call in "kmeans_agg(v, 16)", "gmm_fit(v, 16)", "feature_sketch(v)":
+        for dataset in datasets.EIGHT, LARGE:
+            yield Case(f"{call}: {dataset.title}", partial(one_group, call, dataset))
+    yield Case("kmeans_agg: 90k x 1,536 float8 (1.1 GB), k=7", wide_rows)
+    for call in "kmeans_agg(v, 3)", "gmm_fit(v, 2)", "pca_fit(v, 2)":
+        yield Case(f"{call}: 100,000 hashed groups of 20 x 8", partial(hashed_groups, call, datasets.EIGHT, 100_000))
+    yield Case(
+        "pca_fit(v, 10): 200 hashed groups of 500 x 768",
+        partial(hashed_groups, "pca_fit(v, 10)", datasets.EMBEDDINGS, 200),
+    )

@@ -1,0 +1,135 @@
+"""Streaming fits, sketches and scoring, in units of one scan of their table."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import datasets
+import numpy as np
+from database import Database
+from datasets import Dataset
+from measure import Case, Row, at_most, duration, time_peer
+from sklearn.decomposition import PCA
+
+# Each gives the rows of {table} as t, and a model.
+MODEL_SOURCES = {
+    "literal": "SELECT {total}({function}('{literal}'::bytea, v)) FROM {table} t",
+    "parameter": "SELECT {total}({function}(%s, v)) FROM {table} t",
+    "subquery": "SELECT {total}({function}((SELECT model FROM {models}), v)) FROM {table} t",
+    "CTE": "WITH m AS (SELECT model FROM {models}) SELECT {total}({function}(model, v)) FROM {table} t, m",
+    "join": "SELECT {total}({function}(model, v)) FROM {table} t, {models}",
+}
+TOTALS = {"cluster_assign": "sum", "pca_project": "count"}
+
+
+def in_scans(db: Database, table: str, query: str, target: float, parameters: list[bytes] | None = None) -> Row:
+    scan = db.scan_seconds(table)
+    seconds = db.seconds(query, parameters)
+    return {
+        "ours": duration(seconds),
+        "scan": duration(scan),
+        "scans": f"{seconds / scan:.2f}",
+        "target": at_most(seconds / scan, target),
+    }
+
+
+def aggregate(dataset: Dataset, call: str, target: float, db: Database) -> Row:
+    table = db.load(dataset)
+    return in_scans(db, table, f"SELECT length({call}) FROM {table}", target)
+
+
+def streaming() -> Iterator[Case]:
+    for dataset in datasets.PLANE, datasets.EIGHT, datasets.THIRTY_TWO:
+        yield Case(f"pca_fit: {dataset.title}", partial(aggregate, dataset, "pca_fit(v, 2)", 1.3))
+    yield Case(f"feature_sketch: {datasets.EIGHT.title}", partial(aggregate, datasets.EIGHT, "feature_sketch(v)", 1.5))
+
+
+def wide_pca(dataset: Dataset, db: Database) -> Row:
+    table = db.load(dataset)
+    scan = db.scan_seconds(table)
+    seconds = db.seconds(f"SELECT pca_fit(v, 50) FROM {table}")
+    peer = time_peer(lambda seed: PCA(50, random_state=seed).fit(dataset.rows()), lambda _: 0).seconds
+    share = (seconds - scan) / peer
+    return {
+        "ours": duration(seconds),
+        "scan": duration(scan),
+        "scikit-learn": duration(peer),
+        "time past the scan, over scikit-learn's": f"{share:.2f}",
+        "target": at_most(share, 0.5),
+    }
+
+
+def wide() -> Iterator[Case]:
+    for dataset in datasets.FASHION, datasets.EMBEDDINGS:
+        yield Case(f"{dataset.title}, 50 components", partial(wide_pca, dataset))
+
+
+def fit_call(function: str, features: str, k: int) -> str:
+    return f"kmeans_agg({features}, {k})" if function == "cluster_assign" else f"pca_fit({features}, 2)"
+
+
+def one_model(dataset: Dataset, function: str, k: int, target: float, db: Database) -> Row:
+    """The slowest of the ways to pass a model."""
+    table = db.load(dataset)
+    models = db.derive(f"{table}_{function}", f"SELECT {fit_call(function, 'v', k)} AS model FROM {table}")
+    model = db.value(f"SELECT model FROM {models}")
+    rows = {}
+    for source, template in MODEL_SOURCES.items():
+        query = template.format(
+            total=TOTALS[function], function=function, literal=f"\\x{model.hex()}", table=table, models=models
+        )
+        rows[source] = in_scans(db, table, query, target, [model] if source == "parameter" else None)
+    scans = {source: float(row["scans"]) for source, row in rows.items()}
+    slowest = max(scans, key=scans.__getitem__)
+    return rows[slowest] | {"slowest source": slowest, "median source": f"{np.median(list(scans.values())):.2f}"}
+
+
+def many_models(function: str, db: Database) -> Row:
+    table = db.derive("eight_grouped", f"SELECT (random() * 999)::int AS grp, v FROM {db.load(datasets.EIGHT)}")
+    models = db.derive(
+        f"{table}_{function}", f"SELECT grp, {fit_call(function, 'v', 16)} AS model FROM {table} GROUP BY 1"
+    )
+    return in_scans(
+        db, table, f"SELECT {TOTALS[function]}({function}(model, v)) FROM {table} JOIN {models} USING (grp)", 3
+    )
+
+
+def named_rows(function: str, db: Database) -> Row:
+    table = db.as_columns(datasets.EIGHT)
+    models = db.derive(f"{table}_{function}", f"SELECT {fit_call(function, 't', 16)} AS model FROM {table} t")
+    return in_scans(
+        db, datasets.EIGHT.table, f"SELECT {TOTALS[function]}({function}(model, t)) FROM {table} t, {models}", 3
+    )
+
+
+def scoring() -> Iterator[Case]:
+    for function in TOTALS:
+        for dataset, k, target in (datasets.PLANE, 100, 1.5), (datasets.EIGHT, 16, 1.5), (datasets.EMBEDDINGS, 256, 3):
+            size = f", k={k}" if function == "cluster_assign" else ""
+            yield Case(f"{function}: {dataset.title}{size}", partial(one_model, dataset, function, k, target))
+        yield Case(f"{function}: 2M x 8, joined to 1,000 models", partial(many_models, function))
+        yield Case(f"{function}: 2M x 8, named columns", partial(named_rows, function))
+
+
+def in_milliseconds(seconds: float, target: float) -> Row:
+    return {"ours": duration(seconds), "target, ms": at_most(seconds * 1000, target)}
+
+
+def small_fit(call: str, db: Database) -> Row:
+    return in_milliseconds(db.seconds(f"SELECT {call} FROM {db.load(datasets.blobs(150, 4, 3, 2))}", runs=101), 1)
+
+
+def library_load(_: Database) -> Row:
+    return in_milliseconds(float(np.median([Database().timed("LOAD 'pg_unsupervised'")[0] for _ in range(9)])), 10)
+
+
+def from_sketches(db: Database) -> Row:
+    call = """feature_sketch(v, '{"rows": 5000}')"""
+    daily = f"SELECT {call} AS sketch FROM {db.load(datasets.EIGHT)} GROUP BY floor(random() * 30)"
+    return in_milliseconds(db.seconds(f"SELECT kmeans_agg(sketch, 8) FROM {db.derive('daily', daily)}"), 100)
+
+
+def small() -> Iterator[Case]:
+    for call in "kmeans_agg(v, 3)", "gmm_fit(v, 3)", "pca_fit(v, 2)":
+        yield Case(f"{call} on 150 x 4", partial(small_fit, call))
+    yield Case("loading the library", library_load)
+    yield Case("k=8 from 30 sketches of 5,000 x 8", from_sketches)
