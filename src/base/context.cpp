@@ -51,6 +51,13 @@ void Context::start_background(size_t count, double work, Workers::Task task) {
   }
 }
 
+void Context::prepare_pages() {
+  if (threads() == 1) return;
+  const std::span<std::byte> pages = pool_.upcoming_pages();
+  if (!pages.empty())
+    start_background(1, kWorkToStartThreads, [pages](size_t, size_t) { Slabs::fault_in(pages); });
+}
+
 void Context::finish_background() noexcept {
   workers_.finish([] {});
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
+#include <typeindex>
 
 #include "base/host.h"
 #include "base/memory.h"
@@ -45,6 +48,17 @@ class Context {
   // throw.
   void start_background(size_t count, double work, Workers::Task task);
   void finish_background() noexcept;
+  // While rows pour in: has an idle helper fault in the pages that the next blocks will take.
+  void prepare_pages();
+
+  // One T for all who hold it at the same time.
+  template <class T>
+  std::shared_ptr<T> shared() {
+    std::weak_ptr<void>& known = shared_[typeid(T)];
+    auto object = std::static_pointer_cast<T>(known.lock());
+    if (!object) known = object = std::make_shared<T>();
+    return object;
+  }
 
  private:
   bool worth_threads(double work) const;
@@ -53,6 +67,7 @@ class Context {
   Host& host_;
   MemoryPool pool_;
   Workers workers_;
+  std::map<std::type_index, std::weak_ptr<void>> shared_;
   bool threads_started_ = false;
   const char* phase_ = "reading rows";
   double progress_ = 0;

@@ -110,6 +110,10 @@ class MemoryPool {
   size_t used() const { return used_; }
   // How much more could be reserved.
   size_t available() const;
+  // See Slabs::upcoming. Empty near the limit.
+  std::span<std::byte> upcoming_pages() {
+    return used_ + 2 * Slabs::kAheadBytes < limit_ ? slabs_.upcoming() : std::span<std::byte>();
+  }
 
  private:
   friend class Block;

@@ -6,11 +6,13 @@
 #include <memory>
 #include <new>
 
+#include "base/matrix.h"
+
 namespace pgu {
 namespace {
 
 constexpr size_t kHugePageBytes = 2 * kMiB;
-constexpr size_t kSlabBytes = 16 * kMiB;
+constexpr size_t kSlabBytes = 32 * kMiB;
 constexpr size_t kMappingBytes = kSlabBytes + kHugePageBytes;
 constexpr size_t kPiecesPerSlab = kSlabBytes / Slabs::kPieceBytes;
 
@@ -34,6 +36,21 @@ void Slabs::release_one_idle() noexcept {
   idle_.pop_back();
 }
 
+std::span<std::byte> Slabs::upcoming() {
+  const size_t unused = untouched_.size() * kPieceBytes;
+  if (!idle_.empty() || unprepared_.size() + kAheadBytes < unused + kHugePageBytes) return {};
+  const size_t later = round_up(unused - std::min(unused, kAheadBytes), kHugePageBytes);
+  const std::span<std::byte> pages = unprepared_.first(unprepared_.size() - later);
+  unprepared_ = unprepared_.last(later);
+  return pages;
+}
+
+void Slabs::fault_in([[maybe_unused]] std::span<std::byte> pages) noexcept {
+#ifdef MADV_POPULATE_WRITE
+  madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE);
+#endif
+}
+
 void Slabs::grow() {
   // With room for every piece in both lists, giving one back cannot fail.
   const size_t slabs = std::bit_ceil(mappings_.size() + 1);
@@ -46,6 +63,7 @@ void Slabs::grow() {
   mappings_.push_back(start);
   size_t space = kMappingBytes;
   auto* slab = static_cast<std::byte*>(std::align(kHugePageBytes, kSlabBytes, start, space));
+  unprepared_ = {slab, kSlabBytes};
 #ifdef MADV_HUGEPAGE
   // A small fit should not pay for clearing a huge page.
   const size_t ordinary = mappings_.size() == 1 ? kHugePageBytes : 0;

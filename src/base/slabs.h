@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "base/product_limits.h"
@@ -11,6 +12,7 @@ namespace pgu {
 class Slabs {
  public:
   static constexpr size_t kPieceBytes = 64 * kKiB;
+  static constexpr size_t kAheadBytes = 4 * kMiB;
 
   Slabs() = default;
   Slabs(const Slabs&) = delete;
@@ -22,6 +24,10 @@ class Slabs {
   // Memory that was given back and that the process still holds.
   size_t idle_bytes() const { return idle_.size() * kPieceBytes; }
   void release_one_idle() noexcept;
+  // The pages of the next pieces that no call has given yet.
+  std::span<std::byte> upcoming();
+  // On any thread. The content does not change.
+  static void fault_in(std::span<std::byte> pages) noexcept;
 
  private:
   void grow();
@@ -29,6 +35,7 @@ class Slabs {
   std::vector<void*> mappings_;
   std::vector<std::byte*> idle_;
   std::vector<std::byte*> untouched_;
+  std::span<std::byte> unprepared_;  // the end of the newest slab
 };
 
 }  // namespace pgu

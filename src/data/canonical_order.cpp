@@ -207,9 +207,11 @@ void sort_wave(Context& context, const RecordFormat& format, std::vector<Bucket>
 
 }  // namespace
 
-uint64_t hash_row(const double* values, size_t width) {
+uint64_t hash_row(const double* values, size_t width, bool known_to_fit_floats) {
   const auto fits_float = [](double x) { return static_cast<double>(static_cast<float>(x)) == x || x != x; };
-  if (!std::all_of(values, values + width, fits_float)) return hash_bytes(values, width * sizeof(double));
+  if (!known_to_fit_floats && !std::all_of(values, values + width, fits_float)) {
+    return hash_bytes(values, width * sizeof(double));
+  }
   float narrow[kHashChunk];
   return hash_floats(width, [&](size_t first, size_t count) {
     kernels::narrow(values + first, count, narrow);

@@ -10,7 +10,7 @@
 namespace pgu {
 
 // The same for equal values, whether stored as floats or doubles.
-uint64_t hash_row(const double* values, size_t width);
+uint64_t hash_row(const double* values, size_t width, bool known_to_fit_floats = false);
 
 // Records whose hashes share their first `known_bits` bits.
 struct Bucket {

@@ -46,7 +46,7 @@ struct RowBatch {
   std::vector<double> weights;
   std::vector<double> counts;
 
-  explicit RowBatch(size_t width) : values(0, width) {}
+  explicit RowBatch(size_t width = 0) : values(0, width) {}
   size_t size() const { return weights.size(); }
   void resize(size_t rows);
   void fill(size_t at, const RecordFormat& format, const std::byte* records, size_t count);

@@ -18,16 +18,27 @@ void RowStore::add(const double* values, RecordHeader header) {
   }
   const size_t bytes = format_.bytes();
   RecordChain& chain =
-      buckets_.empty() ? rows_ : buckets_[hash_row(values, format_.width) >> (64 - kRoutingBits)].chain;
+      buckets_.empty()
+          ? rows_
+          : buckets_[hash_row(values, format_.width, format_.floats) >> (64 - kRoutingBits)].chain;
   format_.write(chain.append(context_->pool(), bytes), values, header);
-  if (rows_.rows() * bytes - kRoutingBytes < bytes) start_routing();
+  recent_bytes_ += bytes;
+  if (recent_bytes_ < kRoutingBytes) return;
+  recent_bytes_ = 0;
+  if (buckets_.empty()) {
+    start_routing();
+  } else {
+    context_->prepare_pages();
+  }
 }
 
 // Dealing rows out as they come saves a pass, but needs a block open for each bucket: too many if groups
 // abound.
 void RowStore::start_routing() {
   const MemoryPool& pool = context_->pool();
-  if (pool.limit() < 32 * kMiB || pool.used() > 8 * kRoutingBytes) return;
+  if (pool.limit() < 32 * kMiB || pool.used() > 8 * kRoutingBytes ||
+      rows_.rows() * format_.bytes() > 2 * kRoutingBytes)
+    return;
   buckets_ = split_bucket(*context_, format_, {std::exchange(rows_, {}), 0}, kRoutingBits);
 }
 
@@ -97,12 +108,14 @@ void RowStore::scan(const Pass& pass, const Steps& steps) const {
                           : tile_rows_for(pass.work_per_row,
                                           std::clamp<size_t>(round_up(16 * kKiB / row_bytes, 32), 32, 256));
   // Long enough to outweigh merging a result, short enough that small inputs still make several tasks.
-  const size_t task_rows = round_up(std::clamp<size_t>(std::min(4 * kMiB / row_bytes, total / 8), 1, 16384),
-                                    round_up(256, tile_rows));
+  const size_t task_rows = round_up(
+      std::clamp<size_t>(
+          std::min(std::clamp(4 * pass.partial_bytes, 4 * kMiB, 16 * kMiB) / row_bytes, total / 8), 1, 16384),
+      round_up(256, tile_rows));
   const size_t tasks = divide_up(total, task_rows);
   const size_t slot_bytes = pass.partial_bytes + 3 * std::min(tile_rows, total) * row_bytes;
   const size_t affordable = context_->pool().available() / 2 / (slot_bytes + task_rows * format_.bytes());
-  const size_t wanted = context_->threads() == 1 ? 1 : 4 * context_->threads();
+  const size_t wanted = context_->threads() * (context_->threads() == 1 || pass.partial_bytes > kMiB ? 1 : 4);
   const size_t slots = std::max<size_t>(std::min({wanted, affordable, tasks}), 1);
   const Reservation memory =
       context_->reserve(static_cast<double>(slots * slot_bytes), "a pass over the rows");

@@ -57,6 +57,7 @@ class RowStore {
   RecordChain rows_;
   std::vector<Bucket> buckets_;  // takes the place of rows_ once a store is large
   std::vector<size_t> block_starts_;
+  size_t recent_bytes_ = 0;
   double weight_ = 0;
   double largest_weight_ = 0;
   bool whole_weights_ = true;

@@ -19,8 +19,7 @@ struct Triangle {
 
 struct GramJob {
   Pin target;
-  Reservation memory;
-  Panels<double> columns;
+  PanelsView<double> columns;
 };
 
 }  // namespace
@@ -131,6 +130,16 @@ void Scatter::expand(const Layout& layout, RowBatch& rows) {
   if (!indicators_.empty()) values = std::move(wider);
 }
 
+Scatter::Workspace& Scatter::workspace(size_t rows) {
+  if (!workspace_) workspace_ = context_->shared<Workspace>();
+  const size_t bytes = 2 * (rows + 1) * (columns() + 16) * sizeof(double);
+  if (bytes > workspace_->memory.bytes()) {
+    workspace_->memory = {};
+    workspace_->memory = context_->reserve(static_cast<double>(bytes), "a batch of rows");
+  }
+  return *workspace_;
+}
+
 void Scatter::add(const Layout& layout, RowBatch& rows) {
   expand(layout, rows);
   const size_t count = rows.size();
@@ -144,21 +153,20 @@ void Scatter::add(const Layout& layout, RowBatch& rows) {
   rows.values.append(means_.data());
   rows.weights.push_back(weight_ * (weight / (weight_ + weight)));
   for (double& scale : rows.weights) scale = scale == 1 ? 1 : std::sqrt(scale);
-  Reservation memory =
-      context_->reserve(static_cast<double>((count + 1) * stride() * sizeof(double)), "a batch of rows");
-  Panels<double> packed;
+  Workspace& space = workspace(count);
+  space.turn = 1 - space.turn;
+  Panels<double>& packed = space.columns[space.turn];
   kernels::pack_columns(rows.values.data(), count + 1, width, mean.data(), rows.weights.data(), packed);
   weight_ += weight;
   for (size_t j = 0; j < width; ++j) means_[j] += (mean[j] - means_[j]) * (weight / weight_);
 
   constexpr size_t kBand = 32;
   const size_t bands = divide_up(width, kBand);
-  auto job = std::make_shared<GramJob>(GramJob{pin(Pin::kWrite), std::move(memory), std::move(packed)});
+  auto job = std::make_shared<GramJob>(GramJob{pin(Pin::kWrite), packed.view()});
   context_->start_background(
       bands, static_cast<double>(count * width * width), [job, bands, width](size_t index, size_t) {
         const size_t first = (bands - 1 - index) * kBand;  // The longest bands go first.
-        kernels::add_gram(job->columns.view(), first, std::min(first + kBand, width),
-                          job->target.data<double>());
+        kernels::add_gram(job->columns, first, std::min(first + kBand, width), job->target.data<double>());
       });
 }
 

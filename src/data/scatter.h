@@ -5,6 +5,7 @@
 #include "base/context.h"
 #include "data/encoding.h"
 #include "data/records.h"
+#include "kernels/panels.h"
 
 namespace pgu {
 
@@ -42,6 +43,12 @@ class Scatter {
 
     auto operator<=>(const Indicator&) const = default;
   };
+  // Buffers for add(), which all groups share. Fresh ones for each batch would be faulted in page by page.
+  struct Workspace {
+    std::array<Panels<double>, 2> columns;  // one is being multiplied while the other is filled
+    size_t turn = 0;
+    Reservation memory;
+  };
   static constexpr double kIsMissing = -1;
   static constexpr size_t kNone = SIZE_MAX;
 
@@ -50,6 +57,7 @@ class Scatter {
   size_t stride() const { return round_up(columns(), 8); }
   size_t column_of(Indicator indicator) const;
   Pin pin(Pin::Access access) const;
+  Workspace& workspace(size_t rows);
   void rearrange(const std::vector<size_t>& new_columns, size_t count);
   void include(std::vector<Indicator> indicators);
   void expand(const Layout& layout, RowBatch& rows);
@@ -63,6 +71,7 @@ class Scatter {
   double weight_ = 0;
   std::unique_ptr<Block> products_;  // about the means; the lower triangle of a square of stride()
   Reservation memory_;
+  std::shared_ptr<Workspace> workspace_;
 };
 
 }  // namespace pgu

@@ -63,7 +63,9 @@ void Sketch::flush(Widening widening) {
   const size_t widest = slots + census_.categories.feature_count(layout());
   const Reservation memory =
       context().reserve(static_cast<double>((count + 1) * widest * sizeof(double)), "a batch of rows");
-  RowBatch rows(slots);
+  if (!batch_) batch_ = context().shared<RowBatch>();
+  RowBatch& rows = *batch_;
+  if (rows.values.columns() != slots) rows = RowBatch(slots);
   rows.values.reserve_rows(count + 1);
   if (widening.count == 0) {
     rows.resize(count);
@@ -72,6 +74,7 @@ void Sketch::flush(Widening widening) {
       rows.fill(std::exchange(done, done + in_block), pending_format_, records, in_block);
     });
   } else {
+    rows.resize(0);
     pending_.drain_rows(pending_format_, [&](std::vector<double>& row, RecordHeader header) {
       widening.apply(row);
       rows.values.append(row.data());

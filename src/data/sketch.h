@@ -39,7 +39,8 @@ class Sketch : public Collector {
 
   RecordFormat pending_format_;
   RecordChain pending_;
-  size_t batch_rows_ = 1;  // The first row sets it, once widths are known.
+  std::shared_ptr<RowBatch> batch_;  // shared by all groups, so that its pages stay mapped
+  size_t batch_rows_ = 1;            // The first row sets it, once widths are known.
   double weight_ = 0;
   SlotStats stats_;
   std::optional<Scatter> scatter_;  // made at the first flush, so that small groups stay small
