@@ -24,6 +24,9 @@ include $(PGXS)
 
 all: $(LIBRARY)
 
+# On a slow machine, progress notices would show up in the results.
+installcheck: export PGOPTIONS += -c $(EXTENSION).progress=-1
+
 BOUNDARY_FLAGS = $(CORE_FLAGS) -fno-strict-aliasing -fwrapv -isystem $(includedir_server) -idirafter $(includedir) \
   -idirafter src/pg/fallback
 
