@@ -38,7 +38,7 @@ void Collector::account_for_categories() {
       context_.reserve(static_cast<double>(census_.categories.bytes()), "the values of categories");
 }
 
-void Collector::widen(std::shared_ptr<const Layout> wider) {
+void Collector::widen(const std::shared_ptr<const Layout>& wider) {
   for (size_t column = 0; column < wider->columns().size(); ++column) {
     const size_t width = wider->columns()[column].width;
     if (width <= layout().columns()[column].width) continue;

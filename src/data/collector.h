@@ -28,7 +28,7 @@ class Collector {
   void add(double* raw, std::span<const std::string_view> labels, double weight);
   void skip(double rows = 1) { census_.skipped += rows; }
   // Adopts `wider`: this layout with the width of more blocks known.
-  void widen(std::shared_ptr<const Layout> wider);
+  void widen(const std::shared_ptr<const Layout>& wider);
   void add_sketch(Sketch& sketch);
 
  protected:

@@ -32,7 +32,7 @@ struct RecordFormat {
 
   void write(std::byte* record, const double* values, RecordHeader header) const;
   // Copies the values of `count` consecutive records into a count by width matrix.
-  void read(const std::byte* records, size_t count, double* values) const;
+  void read(const std::byte* records, size_t count, double* out) const;
   static RecordHeader& header(std::byte* record) { return *reinterpret_cast<RecordHeader*>(record); }
   static RecordHeader header(const std::byte* record) {
     return *reinterpret_cast<const RecordHeader*>(record);

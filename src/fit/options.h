@@ -40,8 +40,7 @@ struct FitOptions {
   std::optional<size_t> rows;
 };
 
-// `options` is an object or null. A string under "init" holds the bytes of a model.
-FitOptions parse_options(const Method& method, std::optional<double> n, const Value& options,
-                         const Poll& poll);
+// `given` is an object or null. A string under "init" holds the bytes of a model.
+FitOptions parse_options(const Method& method, std::optional<double> n, const Value& given, const Poll& poll);
 
 }  // namespace pgu

@@ -35,6 +35,13 @@ class EveryMethod : public testing::TestWithParam<MethodCase> {
     return rescaled(scores, 1 / largest);
   }
 
+  // Each separate part of LLE's graph adds an eigenvalue of 0, and any rotation of their vectors is as right.
+  static FitCall connected_call() {
+    FitCall connected = call();
+    if (connected.method == "lle") connected.options.emplace_back("neighbors", 90);
+    return connected;
+  }
+
   // Unequal sizes, so that no tie decides the clusters' numbers.
   static Table separated_groups() {
     std::vector<size_t> rows;
@@ -93,14 +100,13 @@ TEST_P(EveryMethod, WeightThreeEqualsThreeRows) {
 }
 
 TEST_P(EveryMethod, ShiftingAndRescalingMoveTheModelAlong) {
-  if (call().method == "lle") GTEST_SKIP() << "known fault: LLE agrees to only about 2e-3";
   const Table table = separated_groups();
-  const Model plain = fit_model(call(), table);
+  const Model plain = fit_model(connected_call(), table);
   for (const auto& [scale, offset] :
        {std::pair(1.0, 1e8), {1e3, -5e4}, {1e-90, 0}, {1e90, 0}, {1e80, 1e87}}) {
     SCOPED_TRACE(concat("times ", scale, " plus ", offset));
     const Table moved = point_table(rescaled(table.values, scale, offset));
-    const Model model = fit_model(call(), moved);
+    const Model model = fit_model(connected_call(), moved);
     EXPECT_TRUE(all_close(unitless_scores(model, moved), unitless_scores(plain, table), 1e-4));
     if (!model.clusters) continue;
     EXPECT_TRUE(
@@ -109,15 +115,14 @@ TEST_P(EveryMethod, ShiftingAndRescalingMoveTheModelAlong) {
 }
 
 TEST_P(EveryMethod, TheUnitsOfARowsColumnsDoNotMatter) {
-  if (call().method == "lle") GTEST_SKIP() << "known fault: LLE agrees to only about 2e-3";
   const Table table = mixed_table(151, 1);
   Table other_units = table;
   for (size_t i = 0; i < table.rows(); ++i) {
     other_units.values[i][0] = table.values[i][0] * 1e6 + 1e9;
     other_units.values[i][1] *= 1e-7;
   }
-  EXPECT_TRUE(all_close(unitless_scores(fit_model(call(), other_units), other_units),
-                        unitless_scores(fit_model(call(), table), table), 1e-4));
+  EXPECT_TRUE(all_close(unitless_scores(fit_model(connected_call(), other_units), other_units),
+                        unitless_scores(fit_model(connected_call(), table), table), 1e-4));
 }
 
 TEST_P(EveryMethod, StoredCountsEqualThoseOfScoringEveryRow) {

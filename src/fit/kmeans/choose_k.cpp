@@ -72,7 +72,7 @@ std::optional<ErrorCurve> trace_in(Context& context, const PointSet& sample, con
   ErrorCurve curve{.is_exact = sample.complete && plan.remainder == 0};
   if (plan.keep_centers) {
     curve.memory =
-        context.reserve(static_cast<double>(most * (most + 1) / 2 * sample.width() * sizeof(double)),
+        context.reserve(static_cast<double>(most * (most + 1) * sample.width() * sizeof(double)) / 2,
                         "the centers of each k");
     curve.centers.resize(most - least + 1);
   }
