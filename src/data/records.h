@@ -64,6 +64,8 @@ class RecordChain {
     std::byte* space = tail_ != nullptr ? tail_->extend(record_bytes) : nullptr;
     if (space == nullptr) space = grow(pool, record_bytes);
     ++rows_;
+    // Too many chains fill at once for the hardware to see it coming.
+    __builtin_prefetch(space + record_bytes + 64, 1);
     return space;
   }
   // Moves the other chain's blocks to the end of this one, sealed.

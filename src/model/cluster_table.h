@@ -33,6 +33,7 @@ class ClusterTable {
 
   size_t k() const { return parts_.numbers.size() - 1; }
   uint32_t number(size_t label) const { return parts_.numbers[label]; }
+  const std::vector<uint32_t>& numbers() const { return parts_.numbers; }
   // The labels of clusters 1 to k.
   const std::vector<uint32_t>& labels() const { return labels_; }
   double size(size_t label) const { return parts_.sizes[label]; }

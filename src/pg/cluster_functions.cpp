@@ -15,6 +15,7 @@ struct Scored {
   ScoreSite& site;
   const Model& model;
   const Clustering& clustering;
+  const uint32_t* numbers;
   const double* point;  // null if the row has no score
 };
 
@@ -22,7 +23,7 @@ inline Scored scored(FunctionCallInfo fcinfo, const char* function) {
   auto& site = call_site<ScoreSite>(fcinfo);
   const CachedModel& cached = site.model(fcinfo);
   if (unlikely(cached.clustering == nullptr)) throw_wrong_kind(cached.model, function, "a clustering model");
-  return {site, cached.model, *cached.clustering, site.point(fcinfo, cached)};
+  return {site, cached.model, *cached.clustering, cached.cluster_numbers, site.point(fcinfo, cached)};
 }
 
 double distance_to(const Scored& row, uint32_t label) {
@@ -52,7 +53,7 @@ std::optional<double> anomaly_of(const Scored& row, const char* function, const 
 PGU_ENTRY(cluster_assign) {
   const Scored row = scored(fcinfo, "cluster_assign");
   if (row.point == nullptr) return null_result(fcinfo);
-  PG_RETURN_INT32(row.model.clusters->number(row.clustering.assign_one(row.point, row.site.scratch)));
+  PG_RETURN_INT32(row.numbers[row.clustering.assign_one(row.point, row.site.scratch)]);
 }
 
 PGU_ENTRY(distance_to_center) {
@@ -95,7 +96,7 @@ PGU_ENTRY(anomaly_score) {
                             : null_result(fcinfo);
   }
   const std::optional<double> score = anomaly_of(
-      {site, cached.model, *cached.clustering, site.point(fcinfo, cached)}, "anomaly_score", expected);
+      {site, cached.model, *cached.clustering, cached.cluster_numbers, site.point(fcinfo, cached)}, "anomaly_score", expected);
   return score ? float_datum(*score) : null_result(fcinfo);
 }
 

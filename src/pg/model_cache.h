@@ -10,6 +10,9 @@ struct CachedModel {
 
   const Clustering* clustering;
   const Projection* projection;
+  // In a join to many models, each pointer that scoring follows is a cache miss. These two save most of them.
+  const uint32_t* cluster_numbers = nullptr;
+  size_t plain_width = 0;  // if a list of this many finite numbers is a point as it is
   Model model;
   uint64_t columns_hash;  // equal for models that read rows alike
   std::string stored;     // the datum as it arrived: the model, its compressed form, or its toast pointer

@@ -1,6 +1,8 @@
 #include "pg/score_site.h"
 
 #include "base/error.h"
+#include "base/product_limits.h"
+#include "kernels/rows.h"
 #include "pg/datum.h"
 #include "pg/json.h"
 
@@ -13,7 +15,14 @@ ScoreSite::ScoreSite(FunctionCallInfo fcinfo)
 
 const double* ScoreSite::point(FunctionCallInfo fcinfo, const CachedModel& cached) {
   const Encoding& encoding = cached.model.encoding;
-  if (!read(PG_GETARG_DATUM(1), cached) || !encoding.layout().prepare(raw_.slots.data())) return nullptr;
+  if (cached.plain_width != 0 && type_.is_block()) {
+    points_->read(PG_GETARG_DATUM(1), Unit::kPlain, raw_.slots);
+    if (likely(raw_.slots.size() == cached.plain_width && kernels::tidy_values(raw_.slots.data(), cached.plain_width) <= kMaxMagnitude)) return raw();
+    if (!check_point(encoding.layout())) return nullptr;
+  } else if (!read(PG_GETARG_DATUM(1), cached)) {
+    return nullptr;
+  }
+  if (!encoding.layout().prepare(raw_.slots.data())) return nullptr;
   if (encoding.is_identity()) return raw();
   point_.resize(encoding.width());
   encoding.raw_to_points(raw(), 1, point_.data());

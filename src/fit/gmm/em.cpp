@@ -41,14 +41,6 @@ struct Em::Sums {
   }
 };
 
-struct Em::Worker {
-  Scratch scratch;
-  std::vector<uint32_t> members;
-  std::vector<double> weights;
-  std::vector<double> rows;
-  std::vector<double> mean;
-};
-
 Em::Em(const Dataset& data, const PointSet& sample, Covariance covariance)
     : data_(data), covariance_(covariance), gaussians_(gaussian_coordinates(data.encoding())) {
   const ColumnMoments moments = column_moments(sample);
@@ -127,13 +119,13 @@ void Em::add_tile(const Mixture& mixture, const Tile& tile, Sums& sums, Worker& 
 
 Em::Sums Em::expect(const Mixture& mixture, const PointSet* sample) const {
   Sums total = empty_sums(mixture.k());
-  std::vector<Worker> workers(data_.context().threads());
+  workers_.resize(data_.context().threads());
   const Pass pass{.work_per_row = mixture.work_per_row(),
                   .partial_bytes = total.products.bytes() + 2 * total.offsets.bytes(),
                   .tile_rows = tile_rows_for(mixture.work_per_row(), 256)};
   const auto make = [&] { return empty_sums(mixture.k()); };
   const auto visit = [&](Sums& sums, const Tile& tile) {
-    add_tile(mixture, tile, sums, workers[Workers::current_thread()]);
+    add_tile(mixture, tile, sums, workers_[Workers::current_thread()]);
   };
   const auto merge = [&](Sums& sums) { total.take_from(sums); };
   if (sample != nullptr) {

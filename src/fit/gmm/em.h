@@ -33,7 +33,13 @@ class Em {
 
  private:
   struct Sums;
-  struct Worker;
+  struct Worker {
+    Scratch scratch;
+    std::vector<uint32_t> members;
+    std::vector<double> weights;
+    std::vector<double> rows;
+    std::vector<double> mean;
+  };
 
   Sums empty_sums(size_t k) const;
   void add_tile(const Mixture& mixture, const Tile& tile, Sums& sums, Worker& worker) const;
@@ -47,6 +53,7 @@ class Em {
   std::vector<size_t> gaussians_;
   std::vector<double> floors_;
   double least_share_ = 0;
+  mutable std::vector<Worker> workers_;
 };
 
 }  // namespace pgu

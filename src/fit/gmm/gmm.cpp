@@ -118,9 +118,14 @@ class MixtureFit {
 
   Em::Run best_start(size_t k, Em::Run best) {
     constexpr int kRescalings = 2;
+    std::vector<double> errors;
     const auto try_start = [&](const ScaledSample& scaled, bool breathes) {
       const SearchResult found = search_centers(context_, scaled.points(),
                                                 {.k = k, .breathes = breathes, .tolerance = 1e-3}, random_);
+      // Most restarts find the same clusters again.
+      const auto is_same = [&](double error) { return std::abs(error - found.error) <= 1e-5 * error; };
+      if (std::any_of(errors.begin(), errors.end(), is_same)) return found.centers;
+      errors.push_back(found.error);
       Em::Run run = trial(scaled, found.centers, found.error);
       if (is_better(run, best)) best = std::move(run);
       return found.centers;

@@ -101,9 +101,10 @@ class KMeans {
     // A prefix of a sample by weight or importance would lose the rows that it was drawn to keep.
     if (!importance.measure && data_.evenly_weighted()) {
       plan.rows = rows;
-      rows = std::min<size_t>(subspace ? 2 * rows : 8 * rows, std::max<size_t>(rows, 131072));
+      rows = std::min<size_t>(subspace ? 3 * rows : 8 * rows, std::max<size_t>(rows, 131072));
     }
-    rows = std::max(std::min(rows, kSampleValues / (width + 2)), 8 * k_);
+    // With many centers a pass over all rows is dear, and a larger sample saves several.
+rows = std::max(std::min(rows, (k_ >= 128 ? 2 : 1) * kSampleValues / (width + 2)), 8 * k_);
     const PointSet sample = draw_sample(data_, rows, shortening, importance);
     Matrix short_start;
     if (start != nullptr && subspace) {

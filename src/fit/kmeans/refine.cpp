@@ -50,6 +50,14 @@ Matrix Refinement::means(double& gain) const {
   return means;
 }
 
+void Refinement::overshoot(Matrix& means) const {
+  constexpr double kFurther = 0.7;
+  for (size_t c = 0; c < means.rows(); ++c) {
+    for (size_t j = 0; j < means.columns(); ++j) means[c][j] += kFurther * (means[c][j] - centers()[c][j]);
+    if (!data_.encoding().project_center(means[c])) means.set_row(c, centers()[c]);
+  }
+}
+
 std::vector<size_t> Refinement::empty_labels() const {
   std::vector<size_t> empty;
   for (size_t c = 0; c < k_; ++c) {
@@ -118,6 +126,7 @@ Matrix Refinement::refill(Matrix centers, const std::vector<size_t>& empty, bool
 
 bool Refinement::run(double tolerance, size_t steps) {
   constexpr size_t kMostRefills = 16;
+  double last_error = error_;
   for (size_t refills = 0;; ++steps_) {
     double gain = 0;
     Matrix next = means(gain);
@@ -126,6 +135,9 @@ bool Refinement::run(double tolerance, size_t steps) {
       // The first step is always taken: centers from a sample are not yet means of the rows.
       const bool settled = next == centers() || (steps_ > 0 && gain <= std::max(tolerance, 1e-15) * error_);
       if (settled || steps_ >= steps) return settled;
+      // While many rows still drift, going past the means gets there in fewer passes. The last steps are plain.
+      if (tolerance > 0 && steps_ > 0 && steps_ + 2 < steps && error_ < last_error && gain > 2 * tolerance * error_) overshoot(next);
+      last_error = error_;
     } else {
       const bool may_restart = ++refills <= kMostRefills;
       next = refill(may_restart ? std::move(next) : Matrix(centers()), empty, may_restart);

@@ -25,6 +25,7 @@ class Refinement {
 
  private:
   Matrix means(double& gain) const;
+  void overshoot(Matrix& means) const;
   std::vector<size_t> empty_labels() const;
   Matrix worst_rows(const Matrix& centers, size_t count) const;
   Matrix refill(Matrix centers, const std::vector<size_t>& empty, bool may_restart);
