@@ -10,31 +10,19 @@ from datasets import Dataset
 from measure import Case, Row, at_most, duration, time_peer
 from sklearn.decomposition import PCA
 
-# Each gives the rows of {table} as t, and a model.
-MODEL_SOURCES = {
-    "literal": "SELECT {total}({function}('{literal}'::bytea, v)) FROM {table} t",
-    "parameter": "SELECT {total}({function}(%s, v)) FROM {table} t",
-    "subquery": "SELECT {total}({function}((SELECT model FROM {models}), v)) FROM {table} t",
-    "CTE": "WITH m AS (SELECT model FROM {models}) SELECT {total}({function}(model, v)) FROM {table} t, m",
-    "join": "SELECT {total}({function}(model, v)) FROM {table} t, {models}",
-}
 TOTALS = {"cluster_assign": "sum", "pca_project": "count"}
 
 
-def in_scans(db: Database, table: str, query: str, target: float, parameters: list[bytes] | None = None) -> Row:
+def aggregate(dataset: Dataset, call: str, target: float, db: Database) -> Row:
+    table = db.load(dataset)
     scan = db.scan_seconds(table)
-    seconds = db.seconds(query, parameters)
+    seconds = db.seconds(f"SELECT length({call}) FROM {table}")
     return {
         "ours": duration(seconds),
         "scan": duration(scan),
         "scans": f"{seconds / scan:.2f}",
         "target": at_most(seconds / scan, target),
     }
-
-
-def aggregate(dataset: Dataset, call: str, target: float, db: Database) -> Row:
-    table = db.load(dataset)
-    return in_scans(db, table, f"SELECT length({call}) FROM {table}", target)
 
 
 def streaming() -> Iterator[Case]:
@@ -67,47 +55,56 @@ def fit_call(function: str, features: str, k: int) -> str:
     return f"kmeans_agg({features}, {k})" if function == "cluster_assign" else f"pca_fit({features}, 2)"
 
 
-def one_model(dataset: Dataset, function: str, k: int, target: float, db: Database) -> Row:
-    """The slowest of the ways to pass a model."""
-    table = db.load(dataset)
-    models = db.derive(f"{table}_{function}", f"SELECT {fit_call(function, 'v', k)} AS model FROM {table}")
+def scoring_row(db: Database, scanned: str, target: float, direct: float | None, joined: float, join_alone: str) -> Row:
+    """`join_alone` is the joined query with nothing scored: what PostgreSQL itself spends."""
+    scan = db.scan_seconds(scanned)
+    worst = max(direct or 0, joined) / scan
+    return {
+        "scan": duration(scan),
+        "literal, parameter or subquery": f"{direct / scan:.2f}" if direct else "",
+        "CTE or join": f"{joined / scan:.2f}",
+        "the join alone": f"{db.seconds(join_alone) / scan:.2f}",
+        "target": at_most(worst, target) + (" in a join" if direct and direct / scan <= target < worst else ""),
+    }
+
+
+def one_model(dataset: Dataset, features: str, function: str, k: int, target: float, db: Database) -> Row:
+    """Each figure is the slowest of its ways to pass the model. `features` is v, or t for named columns."""
+    table = db.load(dataset) if features == "v" else db.as_columns(dataset)
+    models = db.derive(f"{table}_{function}", f"SELECT {fit_call(function, features, k)} AS model FROM {table} t")
     model = db.value(f"SELECT model FROM {models}")
-    rows = {}
-    for source, template in MODEL_SOURCES.items():
-        query = template.format(
-            total=TOTALS[function], function=function, literal=f"\\x{model.hex()}", table=table, models=models
-        )
-        rows[source] = in_scans(db, table, query, target, [model] if source == "parameter" else None)
-    scans = {source: float(row["scans"]) for source, row in rows.items()}
-    slowest = max(scans, key=scans.__getitem__)
-    return rows[slowest] | {"slowest source": slowest, "median source": f"{np.median(list(scans.values())):.2f}"}
+
+    def select(argument: str) -> str:
+        return f"SELECT {TOTALS[function]}({function}({argument}, {features})) FROM {table} t"
+
+    direct = max(
+        db.seconds(select(f"'\\x{model.hex()}'::bytea")),
+        db.seconds(select("%s"), [model]),
+        db.seconds(select(f"(SELECT model FROM {models})")),
+    )
+    joined = max(
+        db.seconds(f"WITH m AS (TABLE {models}) {select('model')}, m"), db.seconds(f"{select('model')}, {models}")
+    )
+    return scoring_row(
+        db, dataset.table, target, direct, joined, f"SELECT count(model), count({features}) FROM {table} t, {models}"
+    )
 
 
 def many_models(function: str, db: Database) -> Row:
     table = db.derive("eight_grouped", f"SELECT (random() * 999)::int AS grp, v FROM {db.load(datasets.EIGHT)}")
-    models = db.derive(
-        f"{table}_{function}", f"SELECT grp, {fit_call(function, 'v', 16)} AS model FROM {table} GROUP BY 1"
-    )
-    return in_scans(
-        db, table, f"SELECT {TOTALS[function]}({function}(model, v)) FROM {table} JOIN {models} USING (grp)", 3
-    )
-
-
-def named_rows(function: str, db: Database) -> Row:
-    table = db.as_columns(datasets.EIGHT)
-    models = db.derive(f"{table}_{function}", f"SELECT {fit_call(function, 't', 16)} AS model FROM {table} t")
-    return in_scans(
-        db, datasets.EIGHT.table, f"SELECT {TOTALS[function]}({function}(model, t)) FROM {table} t, {models}", 3
-    )
+    fits = f"SELECT grp, {fit_call(function, 'v', 16)} AS model FROM {table} GROUP BY 1"
+    join = f"FROM {table} JOIN {db.derive(f'{table}_{function}', fits)} USING (grp)"
+    joined = db.seconds(f"SELECT {TOTALS[function]}({function}(model, v)) {join}")
+    return scoring_row(db, table, 3, None, joined, f"SELECT count(model), count(v) {join}")
 
 
 def scoring() -> Iterator[Case]:
     for function in TOTALS:
         for dataset, k, target in (datasets.PLANE, 100, 1.5), (datasets.EIGHT, 16, 1.5), (datasets.EMBEDDINGS, 256, 3):
             size = f", k={k}" if function == "cluster_assign" else ""
-            yield Case(f"{function}: {dataset.title}{size}", partial(one_model, dataset, function, k, target))
+            yield Case(f"{function}: {dataset.title}{size}", partial(one_model, dataset, "v", function, k, target))
         yield Case(f"{function}: 2M x 8, joined to 1,000 models", partial(many_models, function))
-        yield Case(f"{function}: 2M x 8, named columns", partial(named_rows, function))
+        yield Case(f"{function}: 2M x 8, named columns", partial(one_model, datasets.EIGHT, "t", function, 16, 3))
 
 
 def in_milliseconds(seconds: float, target: float) -> Row:

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/product_limits.h"
+#include "kernels/rows.h"
 
 namespace pgu {
 namespace {
@@ -45,26 +46,19 @@ void SlotStats::add(const double* rows, size_t count, const double* weights) {
   const size_t width = size();
   // Sums about the heaviest row lose little: no row that matters can be many deviations from it.
   const auto heaviest = static_cast<size_t>(std::max_element(weights, weights + count) - weights);
+  Matrix sums(6, width);
+  double* origins = sums[5];
   for (size_t slot = 0; slot < width; ++slot) {
-    const double* column = rows + slot;
-    double origin = column[heaviest * width];
-    if (std::isnan(origin)) origin = heaviest_known(column, width, count, weights);
-    Slot batch;
-    double sum = 0;
-    for (size_t i = 0; i < count; ++i) {
-      const double value = column[i * width];
-      if (std::isnan(value)) continue;
-      const double offset = value - origin;
-      const double weighted = weights[i] * offset;
-      batch.weight += weights[i];
-      sum += weighted;
-      batch.squares += weighted * offset;
-      batch.cubes += weighted * offset * offset;
-      batch.magnitude = std::max(batch.magnitude, std::abs(value));
-    }
+    origins[slot] = rows[heaviest * width + slot];
+    if (std::isnan(origins[slot])) origins[slot] = heaviest_known(rows + slot, width, count, weights);
+  }
+  kernels::power_sums(rows, count, width, weights, origins, sums.data());
+  for (size_t slot = 0; slot < width; ++slot) {
+    Slot batch{sums[0][slot], origins[slot], sums[2][slot], sums[3][slot], sums[4][slot]};
+    const double sum = sums[1][slot];
     if (batch.weight == 0) continue;
     const double shift = sum / batch.weight;
-    batch.mean = origin + shift;
+    batch.mean += shift;
     batch.cubes += shift * (2 * shift * sum - 3 * batch.squares);
     batch.squares = std::max(batch.squares - shift * sum, 0.0);
     slots_[slot].merge(batch);

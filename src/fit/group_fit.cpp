@@ -73,8 +73,7 @@ void GroupFit::merge(Sketch& sketch) {
   collector_->add_sketch(sketch);
 }
 
-std::string GroupFit::write_partial() {
-  ByteWriter out;
+void GroupFit::write_partial(ByteWriter& out) {
   out.put(skipped_);
   if (collector_) {
     const std::vector<std::string>& identifiers = collector_->layout().source().identifiers;
@@ -82,7 +81,6 @@ std::string GroupFit::write_partial() {
     for (const std::string& name : identifiers) out.put_text(name);
     out.put_values(static_cast<Sketch&>(*collector_).write());
   }
-  return std::move(out.bytes());
 }
 
 void GroupFit::add_partial(std::string_view bytes) {

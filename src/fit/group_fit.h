@@ -24,7 +24,7 @@ class GroupFit {
   void add_sketch(std::string_view bytes);
 
   // For a method that does not keep its rows: its state, as a parallel worker hands it on.
-  std::string write_partial();
+  void write_partial(ByteWriter& out);
   void add_partial(std::string_view bytes);
 
   // The model or sketch, or nothing if no row was usable. More rows may follow.

@@ -179,6 +179,26 @@ void add_deviations(const double* rows, size_t count, size_t width, const double
   }
 }
 
+void power_sums(const double* rows, size_t count, size_t width, const double* weights, const double* origin,
+                double* out) {
+  for_columns(width, [&](auto d, size_t j) HWY_ATTR {
+    const auto middle = hn::LoadU(d, origin + j);
+    hn::Vec<decltype(d)> sums[5] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+    for (size_t i = 0; i < count; ++i) {
+      const auto value = hn::LoadU(d, rows + i * width + j);
+      const auto known = hn::Eq(value, value);
+      const auto offset = hn::IfThenElseZero(known, hn::Sub(value, middle));
+      auto term = hn::IfThenElseZero(known, hn::Set(d, weights[i]));
+      PGU_UNROLL for (size_t power = 0; power < 4; ++power) {
+        sums[power] = hn::Add(sums[power], term);
+        term = hn::Mul(term, offset);
+      }
+      sums[4] = hn::Max(sums[4], hn::IfThenElseZero(known, hn::Abs(value)));
+    }
+    PGU_UNROLL for (size_t part = 0; part < 5; ++part) hn::StoreU(sums[part], d, out + part * width + j);
+  });
+}
+
 }  // namespace pgu::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -195,6 +215,7 @@ HWY_EXPORT(tidy_values);
 HWY_EXPORT(add_by_label);
 HWY_EXPORT(add_weighted_rows);
 HWY_EXPORT(add_deviations);
+HWY_EXPORT(power_sums);
 
 void gather_rows(const float* rows, size_t count, size_t width, size_t stride, double* out) {
   HWY_DYNAMIC_DISPATCH(gather_floats)(rows, count, width, stride, out);
@@ -234,6 +255,11 @@ void add_weighted_rows(const double* rows, size_t count, size_t width, const dou
 void add_deviations(const double* rows, size_t count, size_t width, const double* weights,
                     const double* center, double* sums, double* squares) {
   HWY_DYNAMIC_DISPATCH(add_deviations)(rows, count, width, weights, center, sums, squares);
+}
+
+void power_sums(const double* rows, size_t count, size_t width, const double* weights, const double* origin,
+                double* out) {
+  HWY_DYNAMIC_DISPATCH(power_sums)(rows, count, width, weights, origin, out);
 }
 
 }  // namespace pgu::kernels

@@ -89,7 +89,7 @@ PGU_ENTRY(fit_serialize) {
   state->query->enter();
   ByteWriter out;
   state->arguments->write(out);
-  out.put_values(state->fit.write_partial());
+  state->fit.write_partial(out);
   return bytea_datum(out.bytes());
 }
 

@@ -88,6 +88,14 @@ TEST(NearestCenter, NearTiesAtAnyScaleAndOffset) {
   });
 }
 
+TEST(NearestCenter, ALargeTableAtSixteenBitsRulesOutNoWinner) {
+  for (const size_t width : {200, 333}) {
+    const Matrix centers = gaussian_matrix(201, width, width);
+    expect_nearest(centers, near_ties(centers, 150));
+    expect_nearest(centers, gaussian_matrix(150, width, 1));
+  }
+}
+
 TEST(NearestCenter, ExactTiesGoToTheSmallerCenter) {
   NearestCenter::Scratch scratch;
   const double halfway[] = {1, 0};

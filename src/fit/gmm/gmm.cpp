@@ -37,7 +37,7 @@ class MixtureFit {
     const Reservation memory = em_.reserve(most_k_);
     const double work = static_cast<double>(sample_.size() * em_.free_parameters(most_k_));
     restarts_ = options_.restarts.value_or(work < 2e6 && !chooses_ ? 4 : 1);
-    const double tolerance = options_.tol.value_or(work < 2e6 && sample_.complete ? 1e-6 : 1e-4);
+    const double tolerance = options_.tol.value_or(work < 2e6 && sample_.complete ? 1e-5 : 1e-4);
 
     Em::Run run = has_init_ ? start_from_init() : chooses_ ? choose_k() : best_start(most_k_, {});
     // One step is kept for all rows.
