@@ -1,6 +1,7 @@
 """What the sections of the benchmark share."""
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from database import Database
 
-SEEDS = (0, 1, 2)
+SEEDS = range(int(os.environ.get("BENCH_SEEDS", "3")))
 
 # The row of a Markdown table, by column.
 Row = dict[str, str]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from typing import Any
+from unittest import mock
 
 import datasets
 import numpy as np
 from database import Database
 from datasets import Array, Dataset
-from fast_hdbscan import HDBSCAN as FastHDBSCAN
 from measure import Case, Row, at_least, at_most, duration, fact, time_ours, time_peer
 from scipy.stats import spearmanr
 from sklearn.cluster import DBSCAN, HDBSCAN, SpectralClustering
@@ -18,6 +19,12 @@ from sklearn.metrics import adjusted_rand_score
 
 MOONS = datasets.moons(50_000)
 Fit = Callable[[int], Any]
+
+
+def fast_hdbscan(_: int) -> Any:
+    """Its release 0.2.0 passes scikit-learn an argument under a name that scikit-learn has dropped."""
+    with mock.patch("sklearn.utils.check_array", lambda rows, **_: np.asarray(rows)):
+        return import_module("fast_hdbscan").HDBSCAN(min_cluster_size=50)
 
 
 def scores(db: Database, dataset: Dataset, function: str, models: list[bytes]) -> Array:
@@ -117,7 +124,7 @@ def against_peers() -> Iterator[Case]:
     yield Case("HDBSCAN, 50k moons", partial(moons, "hdbscan_fit(v, 50, OPTIONS)", lambda _: HDBSCAN(50)))
     yield Case(
         "the same, against fast_hdbscan",
-        partial(moons, "hdbscan_fit(v, 50, OPTIONS)", lambda _: FastHDBSCAN(min_cluster_size=50)),
+        partial(moons, "hdbscan_fit(v, 50, OPTIONS)", fast_hdbscan),
     )
     yield Case("DBSCAN, 50k moons", partial(moons, "dbscan_fit(v, 0.03, OPTIONS)", lambda _: DBSCAN(0.03)))
     yield Case("Isomap, 5k swiss roll", partial(swiss_roll, "isomap", lambda _: Isomap(n_neighbors=10)))

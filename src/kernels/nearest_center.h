@@ -18,6 +18,7 @@ class NearestCenter {
     std::vector<float> floats;
     std::vector<uint32_t> labels;
     Panels<float> rows;
+    bool backward = false;
   };
 
   // Everything the kernels read.
