@@ -75,31 +75,28 @@ HWY_NOINLINE uint32_t decide(const Matrix& centers, const double* row, const flo
 }
 
 // A float with a second value in its low half. Read whole, it is the first value, a little off.
-void coarse_dot_products(const float* row, PanelsView<float> pairs, bool backward, float* out) {
+void coarse_dot_products(const float* row, PanelsView<float> pairs, float* out) {
   const Tag<float> d;
   const hn::RebindToUnsigned<Tag<float>> du;
-  constexpr size_t kVectors = std::min<size_t>(4, PanelsView<float>::kStep / kN);
-  const size_t groups = divide_up(pairs.points, kVectors * kN);
-  for (size_t group = 0; group < groups; ++group) {
-    const size_t first = (backward ? groups - 1 - group : group) * kVectors * kN;
-    hn::Vec<Tag<float>> sums[kVectors][2];
-    const float* columns[kVectors];
-    PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+  for_point_groups<4, float>(0, pairs.points, [&]<size_t Vectors>(size_t first) HWY_ATTR {
+    hn::Vec<Tag<float>> sums[Vectors][2];
+    const float* columns[Vectors];
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
       sums[v][0] = sums[v][1] = hn::Zero(d);
       columns[v] = pairs.point(first + v * kN);
     }
     for (size_t j = 0; j < pairs.depth; ++j) {
       const auto even = hn::Set(d, row[2 * j]);
       const auto odd = hn::Set(d, row[2 * j + 1]);
-      PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+      PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
         const auto pair = hn::Load(d, columns[v] + j * pairs.kWidth);
         sums[v][0] = hn::MulAdd(even, pair, sums[v][0]);
         sums[v][1] = hn::MulAdd(odd, hn::BitCast(d, hn::ShiftLeft<16>(hn::BitCast(du, pair))), sums[v][1]);
       }
     }
-    PGU_UNROLL for (size_t v = 0; v < kVectors; ++v)
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v)
         hn::StoreU(hn::Add(sums[v][0], sums[v][1]), d, out + first + v * kN);
-  }
+  });
 }
 
 // `scores` holds -2 dot(row, center) on entry, from the coarse table if `Coarse`.
@@ -141,12 +138,12 @@ HWY_INLINE uint32_t pick(const Tables& tables, const double* row, float norm, fl
 }
 
 // `floats` has room for the scores, a row and one more.
-uint32_t find_one(const Tables& tables, const double* row, bool backward, float* floats) {
+uint32_t find_one(const Tables& tables, const double* row, float* floats) {
   float* narrow = floats + tables.bias.size();
   const float norm = narrow_row(tables, row, narrow);
   if (tables.coarse.points() > 0) {
     narrow[tables.origin.size()] = 0;
-    coarse_dot_products(narrow, tables.coarse.view(), backward, floats);
+    coarse_dot_products(narrow, tables.coarse.view(), floats);
     return pick<true>(tables, row, norm, floats);
   }
   row_dot_products(narrow, tables.doubled.view(), floats);
@@ -213,8 +210,7 @@ void find_across_lanes(const Tables& tables, const double* rows, size_t count, u
                margins + first);
   }
   for (size_t i = 0; i < count; ++i) {
-    labels[i] =
-        margins[i] > 0 ? scratch.labels[i] : find_one(tables, rows + i * width, false, margins + padded);
+    labels[i] = margins[i] > 0 ? scratch.labels[i] : find_one(tables, rows + i * width, margins + padded);
   }
 }
 
@@ -321,9 +317,7 @@ void NearestCenter::add_coarse_table() {
 uint32_t NearestCenter::find(const double* row, Scratch& scratch) const {
   const size_t floats = tables_.bias.size() + tables_.origin.size() + 1;
   if (scratch.floats.size() < floats) scratch.floats.resize(floats);
-  // Going back and forth starts on the part of a large table that is still in the cache.
-  scratch.backward = !scratch.backward;
-  return kernels::chosen_find_one()(tables_, row, scratch.backward, scratch.floats.data());
+  return kernels::chosen_find_one()(tables_, row, scratch.floats.data());
 }
 
 void NearestCenter::find_all(const double* rows, size_t count, uint32_t* labels, double* distances,

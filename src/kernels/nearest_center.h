@@ -18,7 +18,6 @@ class NearestCenter {
     std::vector<float> floats;
     std::vector<uint32_t> labels;
     Panels<float> rows;
-    bool backward = false;
   };
 
   // Everything the kernels read.
