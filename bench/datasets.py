@@ -108,5 +108,7 @@ LOGNORMAL = Dataset("lognormal", "500k x 8, lognormal", lambda random: random.lo
 SWISS_ROLL = Dataset("swiss_roll", "5k x 3, swiss roll", draw_swiss_roll)
 FACTORS = Dataset("factors", "200k x 32, 5 factors", draw_factors)
 SIGNALS = Dataset(
-    "signals", "500k x 8, mixed signals", lambda random: draw_signals(random) @ random.standard_normal((8, 8))
+    "signals",
+    "500k x 8, mixed signals",
+    lambda random: np.asarray(draw_signals(random) @ random.standard_normal((8, 8))),
 )

@@ -95,8 +95,9 @@ PGU_ENTRY(anomaly_score) {
     return point != nullptr ? float_datum(map.reconstruction_error(point, site.scratch))
                             : null_result(fcinfo);
   }
-  const std::optional<double> score = anomaly_of(
-      {site, cached.model, *cached.clustering, cached.cluster_numbers, site.point(fcinfo, cached)}, "anomaly_score", expected);
+  const std::optional<double> score =
+      anomaly_of({site, cached.model, *cached.clustering, cached.cluster_numbers, site.point(fcinfo, cached)},
+                 "anomaly_score", expected);
   return score ? float_datum(*score) : null_result(fcinfo);
 }
 

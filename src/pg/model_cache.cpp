@@ -107,9 +107,11 @@ CachedModel::CachedModel(std::string_view stored, Model decoded)
       model(std::move(decoded)),
       columns_hash(hash_columns(model.encoding.layout())),
       stored(stored),
-      bytes(stored.size() + model.bytes() + 2 * model.body->bytes() + 256 * model.encoding.width() + 6 * kKiB) {
+      bytes(stored.size() + model.bytes() + 2 * model.body->bytes() + 256 * model.encoding.width() +
+            6 * kKiB) {
   if (model.clusters) cluster_numbers = model.clusters->numbers().data();
-  if (model.encoding.is_identity() && model.encoding.layout().shape() == Shape::kPoint) plain_width = model.encoding.width();
+  if (model.encoding.is_identity() && model.encoding.layout().shape() == Shape::kPoint)
+    plain_width = model.encoding.width();
 }
 
 ModelArgument::ModelArgument(FunctionCallInfo fcinfo) : cache_(ModelCache::shared()) {

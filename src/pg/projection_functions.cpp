@@ -22,7 +22,8 @@ const LinearMap& linear_map(const Model& model, std::string_view method, std::st
 inline Datum project(FunctionCallInfo fcinfo, std::string_view method) {
   auto& site = call_site<ScoreSite>(fcinfo);
   const CachedModel& cached = site.model(fcinfo);
-  if (unlikely(cached.projection == nullptr || cached.model.method != method)) throw_other_method(cached.model, method, "project");
+  if (unlikely(cached.projection == nullptr || cached.model.method != method))
+    throw_other_method(cached.model, method, "project");
   const double* point = site.point(fcinfo, cached);
   if (point == nullptr) return null_result(fcinfo);
   site.results.resize(cached.projection->k());

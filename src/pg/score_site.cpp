@@ -17,7 +17,9 @@ const double* ScoreSite::point(FunctionCallInfo fcinfo, const CachedModel& cache
   const Encoding& encoding = cached.model.encoding;
   if (cached.plain_width != 0 && type_.is_block()) {
     points_->read(PG_GETARG_DATUM(1), Unit::kPlain, raw_.slots);
-    if (likely(raw_.slots.size() == cached.plain_width && kernels::tidy_values(raw_.slots.data(), cached.plain_width) <= kMaxMagnitude)) return raw();
+    if (likely(raw_.slots.size() == cached.plain_width &&
+               kernels::tidy_values(raw_.slots.data(), cached.plain_width) <= kMaxMagnitude))
+      return raw();
     if (!check_point(encoding.layout())) return nullptr;
   } else if (!read(PG_GETARG_DATUM(1), cached)) {
     return nullptr;

@@ -105,7 +105,10 @@ class StreamedMoments : public testing::TestWithParam<bool> {
     constexpr std::array<size_t, 6> kEdges = {0, 1, 800, 1400, 1400, kRows};
     GroupFit group(sandbox_.context, options(method));
     add_range(group, table_, kEdges[index], kEdges[index + 1]);
-    return method == "sketch" ? group.finish().value() : group.write_partial();
+    if (method == "sketch") return group.finish().value();
+    ByteWriter partial;
+    group.write_partial(partial);
+    return partial.bytes();
   }
 
   const Table table_ = late_arrivals();

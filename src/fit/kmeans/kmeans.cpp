@@ -104,7 +104,7 @@ class KMeans {
       rows = std::min<size_t>(subspace ? 3 * rows : 8 * rows, std::max<size_t>(rows, 131072));
     }
     // With many centers a pass over all rows is dear, and a larger sample saves several.
-rows = std::max(std::min(rows, (k_ >= 128 ? 2 : 1) * kSampleValues / (width + 2)), 8 * k_);
+    rows = std::max(std::min(rows, (k_ >= 128 ? 2 : 1) * kSampleValues / (width + 2)), 8 * k_);
     const PointSet sample = draw_sample(data_, rows, shortening, importance);
     Matrix short_start;
     if (start != nullptr && subspace) {

@@ -135,8 +135,11 @@ bool Refinement::run(double tolerance, size_t steps) {
       // The first step is always taken: centers from a sample are not yet means of the rows.
       const bool settled = next == centers() || (steps_ > 0 && gain <= std::max(tolerance, 1e-15) * error_);
       if (settled || steps_ >= steps) return settled;
-      // While many rows still drift, going past the means gets there in fewer passes. The last steps are plain.
-      if (tolerance > 0 && steps_ > 0 && steps_ + 2 < steps && error_ < last_error && gain > 2 * tolerance * error_) overshoot(next);
+      // While many rows still drift, going past the means gets there in fewer passes. The last steps are
+      // plain.
+      if (tolerance > 0 && steps_ > 0 && steps_ + 2 < steps && error_ < last_error &&
+          gain > 2 * tolerance * error_)
+        overshoot(next);
       last_error = error_;
     } else {
       const bool may_restart = ++refills <= kMostRefills;
