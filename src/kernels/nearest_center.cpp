@@ -292,7 +292,7 @@ NearestCenter::NearestCenter(Matrix centers) {
 
 // A row on its own has to read the whole table, so a large one gets a copy of half the size.
 void NearestCenter::add_coarse_table() {
-  constexpr size_t kCachedBytes = 128 * 1024;
+  constexpr size_t kCachedBytes = size_t{128} * 1024;
   const PanelsView<float> fine = tables_.doubled.view();
   if (fine.depth < 32 || tables_.doubled.bytes() <= kCachedBytes) return;
   tables_.coarse.reshape(fine.points, divide_up(fine.depth, 2));

@@ -64,6 +64,7 @@ TEST(Workers, ACancelStopsHelpersThatWouldNeverFinish) {
   Sandbox sandbox(kMiB, kThreads);
   const auto endless_on_helpers = [&](size_t thread) {
     if (thread == 0) sandbox.host.cancel_at_poll = sandbox.host.polls + 2;
+    // NOLINTNEXTLINE(bugprone-infinite-loop): only the poll's exception ends it.
     for (; thread != 0; std::this_thread::yield()) sandbox.context.poll();
   };
   EXPECT_THROW(on_every_thread(sandbox.context, endless_on_helpers), Cancelled);
