@@ -19,10 +19,11 @@ def private_megabytes(pid: int) -> float:
     return int(fields["RssAnon"].split()[0]) / 1024
 
 
-def watch(query: str, rows: int, settings: str = "") -> Row:
+def watch(query: str, rows: int, *settings: str) -> Row:
     """In a new backend, without parallel workers to share the load."""
     db = Database()
-    db.run("SET max_parallel_workers_per_gather = 0; SET pg_unsupervised.threads = 3;" + settings)
+    for setting in ("max_parallel_workers_per_gather = 0", "pg_unsupervised.threads = 3", *settings):
+        db.run(f"SET {setting}")
     pid = db.connection.info.backend_pid
     peak = 0.0
     with ThreadPoolExecutor() as pool:
@@ -58,7 +59,7 @@ def hashed_groups(call: str, dataset: datasets.Dataset, groups: int, db: Databas
     table = db.load(dataset)
     rows = f"SELECT (row_number() OVER () % {groups})::int AS grp, v FROM {table}"
     query = f"SELECT count(m) || ' models' FROM (SELECT {call} AS m FROM ({rows}) r GROUP BY grp) s"
-    return watch(query, db.value(f"SELECT count(*) FROM {table}"), "SET enable_sort = off; SET jit = off")
+    return watch(query, db.value(f"SELECT count(*) FROM {table}"), "enable_sort = off", "jit = off")
 
 
 def cases() -> Iterator[Case]:

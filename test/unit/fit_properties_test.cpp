@@ -170,7 +170,7 @@ TEST_P(EveryMethod, FitsFromSketchesOfEveryRowAsFromTheRows) {
   std::array<std::vector<size_t>, 3> shards;
   for (size_t i = 0; i < table.rows(); ++i) shards[i % 3].push_back(i);
   std::vector<std::string> sketches;
-  // NOLINTNEXTLINE(performance-inefficient-vector-operation)
+  sketches.reserve(std::size(shards));
   for (const auto& shard : shards) sketches.push_back(fit_bytes({"sketch"}, pick_rows(table, shard)));
   Sandbox sandbox;
   expect_same_fit(fit_sketches(sandbox.context, call(), sketches), fit_bytes(call(), table), table);
