@@ -41,7 +41,9 @@ install_packages() {
   echo "Installing missing packages: ${missing[*]}"
   update_package_lists
 
-  local install=(apt-get install -y -qq --no-install-recommends --no-remove -o Dpkg::Use-Pty=0 "${missing[@]}")
+  # By default, apt would upgrade the server to the minor version of the headers.
+  local install=(apt-get install -y -qq --no-install-recommends --no-remove -o Dpkg::Use-Pty=0
+    -o APT::Get::Upgrade-By-Source-Package=false "${missing[@]}")
   plan=$("${install[@]}" --simulate)
   upgrades=$(awk '$1 == "Inst" && $2 ~ /^postgresql-([0-9]+|common)$/ && $3 ~ /^\[/ { print $2 }' <<<"$plan")
   [ -z "$upgrades" ] || fail "that would upgrade ${upgrades//$'\n'/, }. Install the packages when a restart suits you."
