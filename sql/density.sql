@@ -56,7 +56,12 @@ SELECT n, fact(m, 'k') AS k, model_info(m) -> 'estimated' AS estimated, length(m
        (SELECT array_agg(size ORDER BY cluster) FROM cluster_centers(m)) AS sizes
 FROM (SELECT n, hdbscan_fit(v, n, '{"landmarks": 500}') AS m FROM many, unnest('{2500,5000}'::int[]) n GROUP BY n) s ORDER BY n;
 SELECT dbscan_fit(v, 1, '{"landmarks": 500}') IS NOT NULL AS fitted FROM many;
--- Likewise on the sample in a sketch: a row that stands for nine is no cluster of five.
+-- Past the first sample, DBSCAN adds the rows that it lacks: 20,000 runs of 7 rows are 20,000 clusters.
+SELECT fact(m, 'k') AS k, model_info(m) -> 'converged' AS converged, min(size), max(size),
+       bool_and(r(center[1]) % 10 = 4) AS centered
+FROM (SELECT dbscan_fit(10 * run + g, 2) AS m FROM generate_series(1, 20000) run, generate_series(1, 7) g) s,
+     cluster_centers(m) GROUP BY 1, 2;
+-- On the sample in a sketch, a row that stands for nine is no cluster of five.
 SELECT fact(hdbscan_fit(sketch, 5), 'min_cluster_size') BETWEEN 40 AND 50 AS five_landmarks, fact(hdbscan_fit(sketch, 2500), 'k') AS k,
        fact(dbscan_fit(sketch, 0.5), 'k') AS k_within_half
 FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;

@@ -14,6 +14,12 @@ FROM (SELECT isomap_fit(point(g, 0), 1, '{"metric": "haversine"}') AS m FROM gen
 SELECT r(abs((isomap_project(m, 1))[1] - (isomap_project(m, 1020))[1]), 1) AS length
 FROM (SELECT isomap_fit(start + g) AS m FROM unnest('{0,1000}'::int[]) start, generate_series(1, 20) g) s;
 
+-- LLE lines such parts up, each with its own shape.
+SELECT start, r(abs(corr(g, p[1])), 2) AS straight, r(var_pop(p[1])) AS variance,
+       r(abs(avg(p[1])) - (max(p[1]) - min(p[1])) / 2, 1) AS half_gap
+FROM (SELECT lle_fit(start + g) AS m FROM unnest('{0,1000}'::int[]) start, generate_series(1, 40) g) s,
+     unnest('{0,1000}'::int[]) start, generate_series(1, 40) g, lle_project(m, start + g) p GROUP BY 1 ORDER BY 1;
+
 -- A swiss roll. The first coordinate follows the turn, on rows that the fit never saw.
 SELECT setseed(0.5);
 CREATE TEMP TABLE roll AS

@@ -7,6 +7,14 @@ constexpr int kRoutingBits = 7;
 constexpr size_t kRoutingBytes = kMiB;
 constexpr double kLargestExactWhole = 0x1p53;
 
+// Enough to outweigh merging a result, and few enough that small inputs still make several tasks.
+size_t rows_per_task(size_t rows, size_t row_bytes, size_t partial_bytes) {
+  constexpr size_t kFewestTasks = 8;
+  constexpr size_t kMostRows = 16384;
+  const size_t task_bytes = std::clamp(4 * partial_bytes, 4 * kMiB, 16 * kMiB);
+  return std::clamp<size_t>(std::min(task_bytes / row_bytes, rows / kFewestTasks), 1, kMostRows);
+}
+
 }  // namespace
 
 void RowStore::add(const double* values, RecordHeader header) {
@@ -107,13 +115,11 @@ void RowStore::scan(const Pass& pass, const Steps& steps) const {
       pass.tile_rows != 0 ? pass.tile_rows
                           : tile_rows_for(pass.work_per_row,
                                           std::clamp<size_t>(round_up(16 * kKiB / row_bytes, 32), 32, 256));
-  // Long enough to outweigh merging a result, short enough that small inputs still make several tasks.
-  const size_t task_rows = round_up(
-      std::clamp<size_t>(
-          std::min(std::clamp(4 * pass.partial_bytes, 4 * kMiB, 16 * kMiB) / row_bytes, total / 8), 1, 16384),
-      round_up(256, tile_rows));
+  const size_t task_rows =
+      round_up(rows_per_task(total, row_bytes, pass.partial_bytes), round_up(256, tile_rows));
   const size_t tasks = divide_up(total, task_rows);
-  const size_t slot_bytes = pass.partial_bytes + 3 * std::min(tile_rows, total) * row_bytes;
+  const size_t slot_bytes = pass.partial_bytes + task_rows * pass.partial_bytes_per_row +
+                            3 * std::min(tile_rows, total) * row_bytes;
   const size_t affordable = context_->pool().available() / 2 / (slot_bytes + task_rows * format_.bytes());
   const size_t wanted = context_->threads() * (context_->threads() == 1 || pass.partial_bytes > kMiB ? 1 : 4);
   const size_t slots = std::max<size_t>(std::min({wanted, affordable, tasks}), 1);

@@ -10,10 +10,11 @@ namespace pgu {
 // How to go through stored rows. Tiles and tasks are cut by row number alone, so sums over them do not depend
 // on threads or memory.
 struct Pass {
-  size_t rows = SIZE_MAX;    // a prefix
-  double work_per_row = 0;   // beyond reading it
-  size_t partial_bytes = 0;  // the memory of one task's result
-  size_t tile_rows = 0;      // 0 for a size that stays in the cache
+  size_t rows = SIZE_MAX;            // a prefix
+  double work_per_row = 0;           // beyond reading it
+  size_t partial_bytes = 0;          // the memory of one task's result
+  size_t partial_bytes_per_row = 0;  // beyond that, for each row of the task
+  size_t tile_rows = 0;              // 0 for a size that stays in the cache
 };
 
 // At most `most`, and few enough that a tile ends soon after a cancel.

@@ -27,6 +27,8 @@ class LandmarkClusters final : public Clustering {
     return search_.points().bytes() + labels_.size() * sizeof(uint32_t) + centers_.bytes();
   }
   const Matrix& centers() const override { return centers_; }
+  // For the fit, which measures centers with assign(). They have no part in it.
+  void set_center(size_t label, const double* center) { centers_.set_row(label, center); }
 
   void assign(const double* points, size_t count, uint32_t* labels, double* losses,
               Scratch& scratch) const override;

@@ -179,6 +179,44 @@ TEST_P(DensityTest, ASampleClustersOnlyWhatAllRowsWould) {
   EXPECT_LT(std::count(sampled.begin(), sampled.end(), 0), 1150);
 }
 
+// Many small clusters, strays, and a few large clusters that hold most rows.
+Table towns_and_villages(size_t width, uint64_t seed) {
+  Matrix points = rescaled(blobs(1500, width, 3, seed, 3000), 0.05);
+  for (const Matrix& more : {blobs(300, width, 40, seed + 1, 150), blobs(60, width, 60, seed + 2, 150)}) {
+    for (size_t i = 0; i < more.rows(); ++i) points.append(more[i]);
+  }
+  return point_table(std::move(points));
+}
+
+TEST_P(DensityTest, PastItsLandmarksDbscanAddsTheRowsThatMatter) {
+  for (const uint64_t seed : {1, 5, 9}) {
+    const Table table = towns_and_villages(GetParam(), seed);
+    const PlainDensity plain(table.values, 5);
+    const double radius = 1.01 * std::sqrt(plain.core(1500));
+    const FitCall call{"dbscan", radius, {{"landmarks", 900}}};
+    const Model model = fit_model(call, table);
+    EXPECT_EQ(*find_member(model.facts, "converged")->as<bool>(), true);
+    EXPECT_EQ(renumbered(cluster_numbers(model, table)), renumbered(plain.dbscan(radius)));
+    Sandbox tight(64 * kKiB, 3);
+    EXPECT_TRUE(fit_bytes(tight.context, call, shuffled(table, 2)) == fit_bytes(call, table));
+  }
+}
+
+// Near the radius at which clusters merge, chains of rows that no sample holds decide.
+TEST_P(DensityTest, DbscanThatConvergesIsTheTextbookOne) {
+  size_t converged = 0;
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    const Table table = point_table(blobs(900, GetParam(), 12, seed, GetParam() < 4 ? 40 : 4));
+    const PlainDensity plain(table.values, 5);
+    const double radius = std::sqrt(plain.core(0)) * (1.01 + 0.15 * static_cast<double>(seed));
+    const Model model = fit_model({"dbscan", radius, {{"landmarks", 899}}}, table);
+    if (!*find_member(model.facts, "converged")->as<bool>()) continue;
+    ++converged;
+    EXPECT_EQ(renumbered(cluster_numbers(model, table)), renumbered(plain.dbscan(radius))) << seed;
+  }
+  EXPECT_GE(converged, 6U);
+}
+
 INSTANTIATE_TEST_SUITE_P(Widths, DensityTest, testing::Values(1, 2, 5, 20));
 
 }  // namespace

@@ -34,7 +34,8 @@ std::vector<double> core_distances(const Landmarks& landmarks, double rows) {
                                                  static_cast<double>(2 * heaps * sizeof(Neighbor)),
                                              "the neighbors of a row");
   std::vector<double> distances(landmarks.size());
-  landmarks.query_each(
+  query_each(
+      context, landmarks.search(), landmarks.size(),
       [&](uint32_t i) {
         context.poll();
         return CoreQuery{{landmarks.point(i), HUGE_VAL}, landmarks.weights().data(), weight_reaching(rows)};

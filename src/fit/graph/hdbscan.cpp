@@ -171,7 +171,7 @@ Model fit_hdbscan(const Dataset& data, const FitOptions& options) {
   Hierarchy hierarchy(landmarks, cores, has_cores ? weight_reaching(least_size) : HUGE_VAL);
   hierarchy.add_edges(edges);
 
-  Model model = landmarks.cluster_model(hierarchy.select());
+  Model model = landmarks.cluster_model(landmarks.search().points(), hierarchy.select());
   model.facts.emplace_back("min_cluster_size", least_size);
   model.options.emplace_back("min_samples", min_samples);
   return model;

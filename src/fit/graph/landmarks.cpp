@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/product_limits.h"
 #include "data/canonical_order.h"
-#include "data/sampling.h"
 #include "fit/cluster_totals.h"
 #include "fit/linalg/dense.h"
 #include "kernels/product.h"
@@ -16,12 +15,6 @@
 namespace pgu {
 namespace {
 
-// Without a tree, time grows with the square of the landmarks, times their width.
-size_t default_limit(size_t width, size_t most) {
-  constexpr size_t kMostValues = size_t{1} << 22;
-  return width <= NeighborSearch::kWidestTree ? most : std::min({most, size_t{32768}, kMostValues / width});
-}
-
 PointSet draw_at_most(const Dataset& data, size_t limit) {
   // A sample by weight has only about the size that is asked for.
   for (size_t rows = limit;; rows -= rows / 32 + 1) {
@@ -30,7 +23,14 @@ PointSet draw_at_most(const Dataset& data, size_t limit) {
   }
 }
 
-// Distinct rows can be one point: under the cosine metric, or once missing values are filled in.
+}  // namespace
+
+size_t default_landmarks(size_t width) {
+  // Without a tree, time grows with the square of the landmarks, times their width.
+  constexpr size_t kMostValues = size_t{1} << 22;
+  return width <= NeighborSearch::kWidestTree ? 100000 : std::min<size_t>(32768, kMostValues / width);
+}
+
 void merge_equal_points(Context& context, PointSet& set) {
   constexpr uint32_t kFree = UINT32_MAX;
   const size_t width = set.width();
@@ -57,15 +57,11 @@ void merge_equal_points(Context& context, PointSet& set) {
   set.weights.resize(kept);
 }
 
-}  // namespace
-
-Landmarks::Landmarks(const Dataset& data, const FitOptions& options, size_t most)
-    : data_(data),
-      limit_(options.landmarks.value_or(default_limit(data.width(), most))),
-      sampled_(data.size() > limit_) {
+Landmarks::Landmarks(const Dataset& data, size_t limit, size_t drawn)
+    : data_(data), limit_(limit), drawn_(std::min(limit, drawn)) {
   context().set_phase("choosing landmarks");
-  require_storable(static_cast<double>(std::min(limit_, data.size()) * data.width() * sizeof(double)));
-  PointSet sample = draw_at_most(data, limit_);
+  require_storable(static_cast<double>(std::min(drawn_, data.size()) * data.width() * sizeof(double)));
+  PointSet sample = draw_at_most(data, drawn_);
   if (!data.encoding().is_identity()) merge_equal_points(context(), sample);
   const double rows_per_weight = data.count() / data.weight();
   for (double& weight : sample.weights) weight *= rows_per_weight;
@@ -78,8 +74,8 @@ Landmarks::Landmarks(const Dataset& data, const FitOptions& options, size_t most
 double Landmarks::sampled_weight() const {
   // A sketch's sample with fewer distinct rows is mostly repeats, and their weights are good counts.
   constexpr size_t kFewestSketched = 100;
-  if (!sampled_ && !(data_.census().estimated && data_.size() >= kFewestSketched)) return 0;
-  return data_.count() / static_cast<double>(std::min(limit_, data_.size()));
+  if (!sampled() && !(data_.census().estimated && data_.size() >= kFewestSketched)) return 0;
+  return data_.count() / static_cast<double>(std::min(drawn_, data_.size()));
 }
 
 std::vector<double> Landmarks::masses() const {
@@ -89,17 +85,17 @@ std::vector<double> Landmarks::masses() const {
   return masses;
 }
 
-Model Landmarks::cluster_model(const Clusters& clusters, bool converged) const {
+Model Landmarks::cluster_model(const Matrix& points, const Clusters& clusters, bool converged) const {
   const size_t width = data_.width();
-  LandmarkClusters::Parameters body{Matrix(0, width)};
+  LandmarkClusters::Parameters parameters{Matrix(0, width)};
   std::vector<uint32_t> renamed(clusters.reaches.size(), kNoise);
   std::vector<uint32_t> first_members;
-  for (uint32_t i = 0; i < size(); ++i) {
+  for (uint32_t i = 0; i < points.rows(); ++i) {
     const uint32_t label = clusters.labels[i];
     if (label == kNoise || renamed[label] != kNoise) continue;
     renamed[label] = static_cast<uint32_t>(first_members.size());
     first_members.push_back(i);
-    body.reaches.push_back(clusters.reaches[label]);
+    parameters.reaches.push_back(clusters.reaches[label]);
   }
   const size_t k = first_members.size();
   if (k > kMaxClusters) {
@@ -107,31 +103,27 @@ Model Landmarks::cluster_model(const Clusters& clusters, bool converged) const {
                 "Raise the radius, the least cluster size or the option \"min_samples\".");
   }
   const Reservation table_memory = reserve_clusters(data_, k);
-  const Reservation memory = context().reserve(NeighborSearch::bytes_for(size(), width), "the model");
+  const Reservation memory = context().reserve(NeighborSearch::bytes_for(points.rows(), width), "the model");
 
-  body.centers = Matrix(k, width);
-  body.landmarks.reserve_rows(size());
-  std::vector<double> totals(k);
-  for (size_t i = 0; i < size() && k > 0; ++i) {
+  parameters.centers = Matrix(k, width);
+  parameters.landmarks.reserve_rows(points.rows());
+  for (size_t i = 0; i < points.rows() && k > 0; ++i) {
     context().poll();
     const bool is_noise = clusters.labels[i] == kNoise;
     if (is_noise && !clusters.keeps_noise) continue;
-    const uint32_t label = is_noise ? static_cast<uint32_t>(k) : renamed[clusters.labels[i]];
-    body.landmarks.append(point(i));
-    body.labels.push_back(label);
-    if (is_noise) continue;
-    totals[label] += weights_[i];
-    const double* origin = point(first_members[label]);
-    for (size_t j = 0; j < width; ++j) body.centers[label][j] += weights_[i] * (point(i)[j] - origin[j]);
+    parameters.landmarks.append(points[i]);
+    parameters.labels.push_back(is_noise ? static_cast<uint32_t>(k) : renamed[clusters.labels[i]]);
   }
+  auto body = std::make_unique<LandmarkClusters>(std::move(parameters), [&] { context().poll(); });
+
+  data_.context().set_phase("describing clusters");
+  ClusterTotals totals = measure_clusters(data_, *body);
   for (size_t label = 0; label < k; ++label) {
-    double* center = body.centers[label];
-    const double* origin = point(first_members[label]);
-    for (size_t j = 0; j < width; ++j) center[j] = origin[j] + center[j] / totals[label];
-    if (!data_.encoding().project_center(center)) body.centers.set_row(label, origin);
+    std::vector<double> center(totals.means[label], totals.means[label + 1]);
+    const bool has_mean = totals.weights[label] > 0 && data_.encoding().project_center(center.data());
+    body->set_center(label, has_mean ? center.data() : points[first_members[label]]);
   }
-  Model model = describe_clusters(
-      data_, std::make_unique<LandmarkClusters>(std::move(body), [&] { context().poll(); }));
+  Model model = describe_clusters(data_, std::move(body), std::move(totals));
   add_facts(model, converged);
   return model;
 }
@@ -155,7 +147,7 @@ Model Landmarks::projection_model(Matrix axes, size_t neighbors, bool converged)
 }
 
 void Landmarks::add_facts(Model& model, bool converged) const {
-  model.facts = {{"iterations", 1}, {"converged", converged}, {"estimated", sampled_}};
+  model.facts = {{"iterations", 1}, {"converged", converged}, {"estimated", data_.size() > limit_}};
   model.options = {{"landmarks", limit_}};
 }
 

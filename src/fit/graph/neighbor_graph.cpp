@@ -7,11 +7,7 @@ namespace {
 
 // In both directions, sorted by where they start.
 std::vector<Edge> find_bridges(const Landmarks& landmarks, const SparseMatrix& nearest) {
-  DisjointSets parts(landmarks.size());
-  for (uint32_t i = 0; i < landmarks.size(); ++i) {
-    landmarks.context().poll();
-    for (const auto& entry : nearest[i]) parts.join(i, entry.column);
-  }
+  DisjointSets parts = nearest.connected_sets(landmarks.context());
   if (parts.count() == 1) return {};
   std::vector<Edge> bridges =
       spanning_edges(landmarks, std::move(parts), std::vector<double>(landmarks.size()));

@@ -35,4 +35,13 @@ SparseMatrix SparseMatrix::transposed(Context& context) const {
   return result;
 }
 
+DisjointSets SparseMatrix::connected_sets(Context& context) const {
+  DisjointSets sets(size());
+  for (uint32_t row = 0; row < size(); ++row) {
+    context.poll();
+    for (const Entry& entry : (*this)[row]) sets.join(row, entry.column);
+  }
+  return sets;
+}
+
 }  // namespace pgu

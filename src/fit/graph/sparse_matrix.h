@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/matrix.h"
+#include "fit/graph/disjoint_sets.h"
 
 namespace pgu {
 
@@ -49,6 +50,7 @@ class SparseMatrix {
     return {entries_.data() + starts_[row], starts_[row + 1] - starts_[row]};
   }
   SparseMatrix transposed(Context& context) const;
+  DisjointSets connected_sets(Context& context) const;
 
  private:
   SparseMatrix(Context& context, size_t size, size_t expected_entries);

@@ -127,7 +127,8 @@ Model fit_spectral(const Dataset& data, const FitOptions& options) {
   } else if (partition.k > 1) {
     partition = cut_graph(landmarks, neighbors, options.n, options.seed);
   }
-  Model model = landmarks.cluster_model({std::move(partition.labels), std::vector(partition.k, DBL_MAX)},
+  Model model = landmarks.cluster_model(landmarks.search().points(),
+                                        {std::move(partition.labels), std::vector(partition.k, DBL_MAX)},
                                         partition.converged);
   model.options.emplace_back("neighbors", std::max<size_t>(neighbors, 1));
   if (!partition.gaps.empty()) model.facts.emplace_back("criterion", "eigengap");
