@@ -1,11 +1,11 @@
 # Joins the topic files into the install script, and expands these lines:
 #
-#   @aggregate NAME STATE ARGUMENT...     one aggregate for each prefix of the arguments; the next line is its comment
+#   @aggregate NAME STATE ARGUMENT...     an aggregate in each of its forms; the next line is its comment
 #   @function NAME(ARGUMENTS) RESULT      an immutable C function; the next line is its comment
 #   @internal NAME(ARGUMENTS) RESULT      the same, for an aggregate's support function, which is not strict
 #
-# STATE is "rows" for a fit that keeps its rows, or "merged" for one whose states combine in parallel.
-# An ARGUMENT is name:type.
+# STATE is "rows" for a fit that keeps its rows, "merged" for one whose states combine in parallel, or else the result
+# type of the aggregate's own final function. An ARGUMENT is name:type, and ends in ? if it may be left out.
 
 function quoted(text) {
   gsub(/'/, "''", text)
@@ -36,14 +36,19 @@ $1 == "@function" || $1 == "@internal" {
 $1 == "@aggregate" {
   count = split($0, words, " ")
   name = words[2]
+  is_fit = words[3] == "rows" || words[3] == "merged"
   getline comment
+  if (!is_fit) define(name "_final", "internal", words[3], "", "Support function of " name ".")
   arguments = ""
   for (i = 4; i <= count; i++) {
     sub(/:/, " ", words[i])
+    sub(/\?$/, "", words[i])
     arguments = arguments (i > 4 ? ", " : "") words[i]
+    if (i < count && words[i + 1] !~ /\?$/) continue
     define(name "_step", "internal, " arguments, "internal", " COST 10", "Support function of " name ".")
     printf "CREATE AGGREGATE %s(%s) (\n", name, arguments
-    printf "  SFUNC = %s_step, STYPE = internal, SSPACE = 1024, FINALFUNC = fit_final, PARALLEL = SAFE", name
+    printf "  SFUNC = %s_step, STYPE = internal, PARALLEL = SAFE, ", name
+    printf "%s", is_fit ? "SSPACE = 1024, FINALFUNC = fit_final" : "FINALFUNC = " name "_final"
     if (words[3] == "merged") printf ",\n  COMBINEFUNC = fit_combine, SERIALFUNC = fit_serialize, DESERIALFUNC = fit_deserialize"
     printf "\n);\nCOMMENT ON AGGREGATE %s(%s) IS %s;\n", name, arguments, quoted(comment)
   }

@@ -1,4 +1,4 @@
-@aggregate factor_fit merged features:anycompatible n:bigint options:jsonb weight:float8
+@aggregate factor_fit merged features:anycompatible n:bigint? options:jsonb? weight:float8?
 Fits n factors by maximum likelihood, or chooses n by BIC.
 
 @function factor_project(model bytea, features anycompatible) float8[]

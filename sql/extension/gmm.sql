@@ -1,4 +1,4 @@
-@aggregate gmm_fit rows features:anycompatible n:bigint options:jsonb weight:float8
+@aggregate gmm_fit rows features:anycompatible n:bigint? options:jsonb? weight:float8?
 Fits a Gaussian mixture with n components, or chooses n by BIC.
 
 @function cluster_probabilities(model bytea, features anycompatible) float8[]

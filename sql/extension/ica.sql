@@ -1,4 +1,4 @@
-@aggregate ica_fit rows features:anycompatible n:bigint options:jsonb weight:float8
+@aggregate ica_fit rows features:anycompatible n:bigint? options:jsonb? weight:float8?
 Separates n independent sources, or one for each independent feature.
 
 @function ica_project(model bytea, features anycompatible) float8[]

@@ -1,4 +1,4 @@
-@aggregate pca_fit merged features:anycompatible n:bigint options:jsonb weight:float8
+@aggregate pca_fit merged features:anycompatible n:bigint? options:jsonb? weight:float8?
 Fits n principal components, or as many as keep 99% of the variance.
 
 @function pca_project(model bytea, features anycompatible) float8[]

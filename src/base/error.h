@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "base/product_limits.h"
+
 namespace pgu {
 
 // Each kind has its own SQLSTATE; see pg/guard.cpp.
@@ -59,6 +61,14 @@ std::string listed(const Names& names) {
   std::string text;
   for (const auto& name : names) text.append(text.empty() ? "" : ", ").append(name);
   return text;
+}
+
+inline void require_covariance_width(size_t features, const char* hint = "Use fewer features.") {
+  if (features <= kMaxCovarianceFeatures) return;
+  throw Error(
+      Fault::kLimit,
+      concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", features),
+      hint);
 }
 
 inline double require_finite(double result) {

@@ -36,12 +36,7 @@ void Sketch::check_width() {
     keeps_scatter_ = false;
     scatter_.reset();
   }
-  if (!sample_ && features > kMaxCovarianceFeatures) {
-    throw Error(
-        Fault::kLimit,
-        concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", features),
-        "Use fewer features.");
-  }
+  if (!sample_) require_covariance_width(features);
 }
 
 Scatter& Sketch::scatter() {

@@ -44,14 +44,9 @@ constexpr Method kMethods[] = {
 
 void require_fittable_width(const FitOptions& options, size_t features) {
   const Method& method = *options.method;
-  const bool mixture = method.takes("covariance");
-  const bool needs_covariance = mixture ? !is_diagonal(options.covariance)
-                                        : method.fit_summary != nullptr || method.fit_rows == fit_ica;
-  if (!needs_covariance || features <= kMaxCovarianceFeatures) return;
-  throw Error(
-      Fault::kLimit,
-      concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", features),
-      mixture ? R"(Use the option {"covariance": "diag"}, or fewer features.)" : "Use fewer features.");
+  if (method.fit_summary != nullptr || method.fit_rows == fit_ica) require_covariance_width(features);
+  if (method.takes("covariance") && !is_diagonal(options.covariance))
+    require_covariance_width(features, R"(Use the option {"covariance": "diag"}, or fewer features.)");
 }
 
 const Method& method_named(std::string_view name) {

@@ -193,12 +193,7 @@ double Mixture::coordinate_costs(const double* point, uint32_t label, double* co
 Matrix Mixture::feature_covariance(const Encoding& encoding, uint32_t label, const Poll& poll) const {
   const size_t width = encoding.width();
   const size_t depth = gaussians_.size();
-  if (width > kMaxCovarianceFeatures) {
-    throw Error(
-        Fault::kLimit,
-        concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", width),
-        "Use cluster_centers and cluster_profile for so wide a model.");
-  }
+  require_covariance_width(width, "Use cluster_centers and cluster_profile for so wide a model.");
   // The inverse of the whitening matrix is the covariance's Cholesky factor.
   const bool diagonal = is_diagonal(parameters_.covariance);
   std::vector<double> factor(parameters_.whitening.columns());
