@@ -24,6 +24,7 @@ enum class Fault {
   kDamaged,
   kLimit,
   kMemorySetting,
+  kUnreadableFile,
   kUnsupported,
 };
 

@@ -6,7 +6,8 @@
 
 namespace pgu {
 
-// What the core needs from the program around it. Only the thread that owns the Context calls these.
+// What the core needs from the program around it. Only the thread that owns the Context calls these,
+// apart from read_spill.
 class Host {
  public:
   virtual ~Host() = default;
@@ -20,6 +21,7 @@ class Host {
 
   // One temporary file, made at the first write.
   virtual void write_spill(uint64_t offset, const std::byte* data, size_t bytes) = 0;
+  // On any thread, while nothing is written.
   virtual void read_spill(uint64_t offset, std::byte* data, size_t bytes) = 0;
 };
 

@@ -59,6 +59,13 @@ Block::~Block() {
   pool_.used_ -= kBlockOverhead;
 }
 
+const std::byte* Block::peek(std::vector<std::byte>& buffer) const {
+  if (data_ != nullptr) return data_;
+  if (buffer.size() < size_) buffer.resize(size_);
+  pool_.host_.read_spill(extent_, buffer.data(), size_);
+  return buffer.data();
+}
+
 void Block::seal() {
   capacity_ = size_;
   const bool queued = data_ != nullptr && pins_ == 0;

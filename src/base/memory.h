@@ -10,7 +10,7 @@
 #include "base/slabs.h"
 
 // One budget for all fits of a query. Blocks move to the temporary file to make room; reservations cannot.
-// Helper threads may use the bytes of a pinned block, and nothing else here.
+// Helper threads may use the bytes of a pinned block and Block::peek, and nothing else here.
 namespace pgu {
 
 class MemoryPool;
@@ -48,6 +48,8 @@ class Block {
   size_t size() const { return size_; }
   // Valid while pinned.
   std::byte* data() const { return data_; }
+  // The bytes where they are, or else a copy in `buffer`. On any thread, while the pool is not used.
+  const std::byte* peek(std::vector<std::byte>& buffer) const;
   // Room for more bytes at the end, or null: eviction leaves a block no room.
   std::byte* extend(size_t bytes) {
     if (capacity_ - size_ < bytes) return nullptr;

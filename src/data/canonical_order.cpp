@@ -133,9 +133,15 @@ class BucketSorter {
       return a.hash == b.hash && std::memcmp(RecordFormat::values(a.record), RecordFormat::values(b.record),
                                              format.value_bytes()) == 0;
     };
+    // A large bucket does not fit in the cache, and is read in random order.
+    constexpr size_t kRowsAhead = 24;
     std::byte* out = sorted_.get();
     for (size_t first = 0, last = 0; first < entries_.size(); first = last, out += stride) {
       for (++last; last < entries_.size() && same_values(entries_[first], entries_[last]);) ++last;
+      if (last + kRowsAhead < entries_.size()) {
+        __builtin_prefetch(entries_[last + kRowsAhead].record);
+        __builtin_prefetch(entries_[last + kRowsAhead].record + stride - 1);
+      }
       std::memcpy(out, entries_[first].record, stride);
       if (last - first > 1) {
         HeaderSum sum;
@@ -207,9 +213,9 @@ void sort_wave(Context& context, const RecordFormat& format, std::vector<Bucket>
 
 }  // namespace
 
-uint64_t hash_row(const double* values, size_t width, bool known_to_fit_floats) {
+uint64_t hash_row(const double* values, size_t width) {
   const auto fits_float = [](double x) { return static_cast<double>(static_cast<float>(x)) == x || x != x; };
-  if (!known_to_fit_floats && !std::all_of(values, values + width, fits_float)) {
+  if (!std::all_of(values, values + width, fits_float)) {
     return hash_bytes(values, width * sizeof(double));
   }
   float narrow[kHashChunk];
@@ -219,17 +225,30 @@ uint64_t hash_row(const double* values, size_t width, bool known_to_fit_floats) 
   });
 }
 
+void deal_records(MemoryPool& pool, const RecordFormat& format, const std::byte* records, size_t count,
+                  std::span<Bucket> parts) {
+  const int bits = std::countr_zero(parts.size());
+  const int known_bits = parts.front().known_bits - bits;
+  const size_t stride = format.bytes();
+  // In two loops, so that no store waits for the hash that gives its address.
+  constexpr size_t kBatch = 64;
+  std::array<RecordChain*, kBatch> chains{};
+  for (size_t first = 0; first < count; first += kBatch, records += kBatch * stride) {
+    const size_t taken = std::min(kBatch, count - first);
+    for (size_t i = 0; i < taken; ++i)
+      chains[i] = &parts[next_bits(hash_record(format, records + i * stride), known_bits, bits)].chain;
+    for (size_t i = 0; i < taken; ++i)
+      std::memcpy(chains[i]->append(pool, stride), records + i * stride, stride);
+  }
+}
+
 std::vector<Bucket> split_bucket(Context& context, const RecordFormat& format, Bucket bucket, int bits) {
   bits = std::min(bits, kHashBits - bucket.known_bits);
   std::vector<Bucket> parts(size_t{1} << bits);
   for (Bucket& part : parts) part.known_bits = bucket.known_bits + bits;
-  const size_t stride = format.bytes();
-  bucket.chain.drain(stride, [&](const std::byte* record, size_t count) {
+  bucket.chain.drain(format.bytes(), [&](const std::byte* records, size_t count) {
     context.poll();
-    for (size_t i = 0; i < count; ++i, record += stride) {
-      Bucket& part = parts[next_bits(hash_record(format, record), bucket.known_bits, bits)];
-      std::memcpy(part.chain.append(context.pool(), stride), record, stride);
-    }
+    deal_records(context.pool(), format, records, count, parts);
   });
   return parts;
 }

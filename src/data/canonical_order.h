@@ -10,7 +10,7 @@
 namespace pgu {
 
 // The same for equal values, whether stored as floats or doubles.
-uint64_t hash_row(const double* values, size_t width, bool known_to_fit_floats = false);
+uint64_t hash_row(const double* values, size_t width);
 
 // Records whose hashes share their first `known_bits` bits.
 struct Bucket {
@@ -20,6 +20,9 @@ struct Bucket {
 
 // Deals the records out by the next `bits` bits of their hashes.
 std::vector<Bucket> split_bucket(Context& context, const RecordFormat& format, Bucket bucket, int bits);
+// Adds more records to the `parts` that such a split made.
+void deal_records(MemoryPool& pool, const RecordFormat& format, const std::byte* records, size_t count,
+                  std::span<Bucket> parts);
 
 struct SortedRows {
   RecordChain chain;

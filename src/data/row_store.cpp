@@ -5,6 +5,7 @@ namespace {
 
 constexpr int kRoutingBits = 7;
 constexpr size_t kRoutingBytes = kMiB;
+constexpr size_t kPendingBytes = 16 * kKiB;
 constexpr double kLargestExactWhole = 0x1p53;
 
 // Enough to outweigh merging a result, and few enough that small inputs still make several tasks.
@@ -25,17 +26,18 @@ void RowStore::add(const double* values, RecordHeader header) {
                       static_cast<double>(static_cast<int64_t>(header.weight)) == header.weight;
   }
   const size_t bytes = format_.bytes();
-  RecordChain& chain =
-      buckets_.empty()
-          ? rows_
-          : buckets_[hash_row(values, format_.width, format_.floats) >> (64 - kRoutingBits)].chain;
-  format_.write(chain.append(context_->pool(), bytes), values, header);
+  if (buckets_.empty()) {
+    format_.write(rows_.append(context_->pool(), bytes), values, header);
+  } else {
+    if (pending_rows_ * bytes == pending_.size()) deal_pending();
+    format_.write(&pending_[pending_rows_++ * bytes], values, header);
+  }
   recent_bytes_ += bytes;
   if (recent_bytes_ < kRoutingBytes) return;
   recent_bytes_ = 0;
-  if (buckets_.empty()) {
+  if (std::exchange(may_route_, false)) {
     start_routing();
-  } else {
+  } else if (!buckets_.empty()) {
     context_->prepare_pages();
   }
 }
@@ -44,13 +46,18 @@ void RowStore::add(const double* values, RecordHeader header) {
 // abound.
 void RowStore::start_routing() {
   const MemoryPool& pool = context_->pool();
-  if (pool.limit() < 32 * kMiB || pool.used() > 8 * kRoutingBytes ||
-      rows_.rows() * format_.bytes() > 2 * kRoutingBytes)
-    return;
+  if (pool.limit() < 32 * kMiB || pool.used() > 8 * kRoutingBytes) return;
+  pending_.resize(round_up(kPendingBytes, format_.bytes()));
   buckets_ = split_bucket(*context_, format_, {std::exchange(rows_, {}), 0}, kRoutingBits);
 }
 
+void RowStore::deal_pending() {
+  if (pending_rows_ > 0)
+    deal_records(context_->pool(), format_, pending_.data(), std::exchange(pending_rows_, 0), buckets_);
+}
+
 void RowStore::reformat(RecordFormat format, Widening widening) {
+  deal_pending();
   RowStore wider(*context_, format);
   buckets_.push_back({std::exchange(rows_, {}), 0});
   for (Bucket& bucket : buckets_) {
@@ -65,6 +72,7 @@ void RowStore::reformat(RecordFormat format, Widening widening) {
 
 void RowStore::sort() {
   if (!block_starts_.empty()) return;
+  deal_pending();
   if (buckets_.empty()) buckets_.push_back({std::exchange(rows_, {}), 0});
   SortedRows sorted = sort_buckets(*context_, format_, std::exchange(buckets_, {}));
   rows_ = std::move(sorted.chain);
@@ -87,13 +95,14 @@ size_t RowStore::block_of(size_t row) const {
          1;
 }
 
-void RowStore::read_tile(size_t first, size_t count, RowBatch& tile) const {
-  tile.resize(count);
+void RowStore::read_tile(size_t first, size_t count, Cursor& cursor) const {
+  cursor.tile.resize(count);
   for (size_t block = block_of(first), done = 0; done < count; ++block) {
     const size_t taken = std::min(count - done, block_starts_[block + 1] - first - done);
-    const std::byte* records =
-        rows_.blocks()[block]->data() + (first + done - block_starts_[block]) * format_.bytes();
-    tile.fill(done, format_, records, taken);
+    if (std::exchange(cursor.block, block) != block)
+      cursor.records = rows_.blocks()[block]->peek(cursor.buffer);
+    cursor.tile.fill(done, format_, cursor.records + (first + done - block_starts_[block]) * format_.bytes(),
+                     taken);
     done += taken;
   }
 }
@@ -120,30 +129,28 @@ void RowStore::scan(const Pass& pass, const Steps& steps) const {
   const size_t tasks = divide_up(total, task_rows);
   const size_t slot_bytes = pass.partial_bytes + task_rows * pass.partial_bytes_per_row +
                             3 * std::min(tile_rows, total) * row_bytes;
-  const size_t affordable = context_->pool().available() / 2 / (slot_bytes + task_rows * format_.bytes());
+  const size_t affordable = context_->pool().available() / 2 / (slot_bytes + 1);
   const size_t wanted = context_->threads() * (context_->threads() == 1 || pass.partial_bytes > kMiB ? 1 : 4);
   const size_t slots = std::max<size_t>(std::min({wanted, affordable, tasks}), 1);
   const Reservation memory =
       context_->reserve(static_cast<double>(slots * slot_bytes), "a pass over the rows");
   steps.prepare(slots);
-  std::vector<RowBatch> tiles(std::min(context_->threads(), tasks == 1 ? 1 : SIZE_MAX),
-                              RowBatch(format_.width));
+  std::vector<Cursor> cursors(tasks == 1 ? 1 : context_->threads(), {RowBatch(format_.width)});
 
   for (size_t wave = 0; wave < total; wave += slots * task_rows) {
     if (wave > 0) context_->set_progress(static_cast<double>(wave) / static_cast<double>(total));
     const size_t end = std::min(wave + slots * task_rows, total);
     const size_t wave_tasks = divide_up(end - wave, task_rows);
-    std::vector<Pin> pins;
-    for (size_t block = block_of(wave); block_starts_[block] < end; ++block)
-      pins.emplace_back(*rows_.blocks()[block]);
     const double work =
         static_cast<double>(total) * (pass.work_per_row + 10.0 * static_cast<double>(format_.width + 2));
     context_->parallel_for(wave_tasks, work, [&](size_t slot, size_t thread) {
+      Cursor& cursor = cursors[thread];
+      cursor.block = SIZE_MAX;  // It may have been evicted since the last wave.
       const size_t task_end = std::min(wave + (slot + 1) * task_rows, end);
       for (size_t first = wave + slot * task_rows; first < task_end; first += tile_rows) {
         context_->poll();
-        read_tile(first, std::min(tile_rows, task_end - first), tiles[thread]);
-        steps.visit(slot, first, tiles[thread]);
+        read_tile(first, std::min(tile_rows, task_end - first), cursor);
+        steps.visit(slot, first, cursor.tile);
       }
     });
     for (size_t slot = 0; slot < wave_tasks; ++slot) steps.finish(slot);

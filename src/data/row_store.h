@@ -49,19 +49,31 @@ class RowStore {
   void for_each_row(const std::function<void(const double* values, double weight)>& visit) const;
 
  private:
+  // What one thread holds during one task.
+  struct Cursor {
+    RowBatch tile;
+    std::vector<std::byte> buffer;
+    size_t block = SIZE_MAX;
+    const std::byte* records = nullptr;  // of that block
+  };
+
   void start_routing();
-  void read_tile(size_t first, size_t count, RowBatch& tile) const;
+  void deal_pending();
+  void read_tile(size_t first, size_t count, Cursor& cursor) const;
   size_t block_of(size_t row) const;
 
   Context* context_;
   RecordFormat format_;
   RecordChain rows_;
-  std::vector<Bucket> buckets_;  // takes the place of rows_ once a store is large
+  std::vector<Bucket> buckets_;     // takes the place of rows_ once a store is large
+  std::vector<std::byte> pending_;  // records on their way to the buckets
+  size_t pending_rows_ = 0;
   std::vector<size_t> block_starts_;
   size_t recent_bytes_ = 0;
   double weight_ = 0;
   double largest_weight_ = 0;
   bool whole_weights_ = true;
+  bool may_route_ = true;
 };
 
 }  // namespace pgu

@@ -31,6 +31,8 @@ int sqlstate_of(Fault fault) {
       return ERRCODE_PROGRAM_LIMIT_EXCEEDED;
     case Fault::kMemorySetting:
       return ERRCODE_CONFIGURATION_LIMIT_EXCEEDED;
+    case Fault::kUnreadableFile:
+      return ERRCODE_IO_ERROR;
     case Fault::kUnsupported:
       break;
   }

@@ -1,13 +1,20 @@
 #include "pg/spill_file.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "base/error.h"
 #include "pg/guard.h"
 
 namespace pgu::pg {
 namespace {
 
-constexpr size_t kLargestTransfer = 4 << 20;
+constexpr size_t kLargestWrite = 4 << 20;
 
 File file = -1;
+int reader = -1;
 // The file may outlive the subtransaction or portal that first wrote to it, so no owner of theirs may close
 // it.
 ResourceOwner owner = nullptr;
@@ -38,41 +45,55 @@ void open_file() {
   CurrentResourceOwner = before;
 }
 
-// move(data, amount, offset) is FileRead or FileWrite, which may stop short.
-template <class Move>
-void transfer(uint64_t offset, char* data, size_t bytes, const char* verb, const Move& move) {
-  if (file < 0) open_file();
-  call_postgres([&] {
-    for (size_t done = 0; done < bytes;) {
-      errno = 0;
-      const auto moved = move(data + done, static_cast<int>(std::min(bytes - done, kLargestTransfer)),
-                              static_cast<off_t>(offset + done));
-      if (moved <= 0) {
-        if (errno == 0) errno = EIO;
-        ereport(ERROR, (errcode_for_file_access(),
-                        errmsg("could not %s file \"%s\": %m", verb, FilePathName(file))));
-      }
-      done += static_cast<size_t>(moved);
-    }
+// PostgreSQL closes a File's descriptor whenever it needs one, and its functions are not for threads.
+void open_reader() {
+  call_postgres([] {
+    ReserveExternalFD();
+    reader = open(FilePathName(file), O_RDONLY | O_CLOEXEC);
+    if (reader >= 0) return;
+    ReleaseExternalFD();
+    ereport(ERROR, (errcode_for_file_access(), errmsg("could not open file \"%s\": %m", FilePathName(file))));
   });
 }
 
 }  // namespace
 
 void write_spill_file(uint64_t offset, const std::byte* data, size_t bytes) {
-  transfer(offset, const_cast<char*>(reinterpret_cast<const char*>(data)), bytes, "write to",
-           [](char* part, int amount, off_t at) {
-             return FileWrite(file, part, amount, at, WAIT_EVENT_BUFFILE_WRITE);
-           });
-}
-
-void read_spill_file(uint64_t offset, std::byte* data, size_t bytes) {
-  transfer(offset, reinterpret_cast<char*>(data), bytes, "read from", [](char* part, int amount, off_t at) {
-    return FileRead(file, part, amount, at, WAIT_EVENT_BUFFILE_READ);
+  if (file < 0) open_file();
+  if (reader < 0) open_reader();
+  char* text = const_cast<char*>(reinterpret_cast<const char*>(data));
+  call_postgres([&] {
+    for (size_t done = 0; done < bytes;) {
+      const auto written =
+          FileWrite(file, text + done, static_cast<int>(std::min(bytes - done, kLargestWrite)),
+                    static_cast<off_t>(offset + done), WAIT_EVENT_BUFFILE_WRITE);
+      if (written <= 0) {
+        ereport(ERROR, (errcode_for_file_access(),
+                        errmsg("could not write to file \"%s\": %m", FilePathName(file))));
+      }
+      done += static_cast<size_t>(written);
+    }
   });
 }
 
+void read_spill_file(uint64_t offset, std::byte* data, size_t bytes) {
+  for (size_t done = 0; done < bytes;) {
+    const ssize_t got = pread(reader, data + done, bytes - done, static_cast<off_t>(offset + done));
+    if (got > 0) {
+      done += static_cast<size_t>(got);
+    } else if (got == 0 || errno != EINTR) {
+      const std::string cause = std::generic_category().message(got == 0 ? EIO : errno);
+      throw Error(Fault::kUnreadableFile, concat("could not read from the temporary file: ", cause),
+                  "Check the disk that holds temporary files.");
+    }
+  }
+}
+
 void close_spill_file() noexcept {
+  if (reader >= 0) {
+    close(std::exchange(reader, -1));
+    ReleaseExternalFD();
+  }
   if (file >= 0) FileClose(std::exchange(file, -1));
 }
 

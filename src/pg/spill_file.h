@@ -7,6 +7,7 @@
 namespace pgu::pg {
 
 void write_spill_file(uint64_t offset, const std::byte* data, size_t bytes);
+// On any thread.
 void read_spill_file(uint64_t offset, std::byte* data, size_t bytes);
 // Safe at any time, during an abort too.
 void close_spill_file() noexcept;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -32,7 +33,7 @@ class TestHost : public Host {
 
   size_t polls = 0;
   size_t writes = 0;
-  size_t reads = 0;
+  std::atomic<size_t> reads = 0;
   std::vector<std::string> phases;  // seen by attend(), each once
   std::vector<std::string> notices;
   std::vector<std::byte> file;
