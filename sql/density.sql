@@ -55,7 +55,7 @@ FROM many, (SELECT dbscan_fit(v, 5, '{"min_samples": 20, "landmarks": 2000}') AS
 SELECT n, fact(m, 'k') AS k, model_info(m) -> 'estimated' AS estimated, length(m) < 500 * 20 + 1000 AS small,
        (SELECT array_agg(size ORDER BY cluster) FROM cluster_centers(m)) AS sizes
 FROM (SELECT n, hdbscan_fit(v, n, '{"landmarks": 500}') AS m FROM many, unnest('{2500,5000}'::int[]) n GROUP BY n) s ORDER BY n;
-SELECT dbscan_fit(v, 1, '{"landmarks": 500}') IS NOT NULL AS fitted FROM many;
+SELECT model_info(dbscan_fit(v, 1, '{"landmarks": 500}')) -> 'converged' AS converged FROM many;
 -- Past the first sample, DBSCAN adds the rows that it lacks: 20,000 runs of 7 rows are 20,000 clusters.
 SELECT fact(m, 'k') AS k, model_info(m) -> 'converged' AS converged, min(size), max(size),
        bool_and(r(center[1]) % 10 = 4) AS centered
@@ -65,6 +65,7 @@ FROM (SELECT dbscan_fit(10 * run + g, 2) AS m FROM generate_series(1, 20000) run
 SELECT fact(hdbscan_fit(sketch, 5), 'min_cluster_size') BETWEEN 40 AND 50 AS five_landmarks, fact(hdbscan_fit(sketch, 2500), 'k') AS k,
        fact(dbscan_fit(sketch, 0.5), 'k') AS k_within_half
 FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;
+SELECT model_info(dbscan_fit(sketch, 2)) -> 'estimated' AS estimated FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;
 
 SELECT failure($$SELECT dbscan_fit(x, 0) FROM runs$$);
 SELECT failure($$SELECT hdbscan_fit(x, 3, '{"neighbors": 5}') FROM runs$$);

@@ -181,8 +181,8 @@ TEST_P(DensityTest, ASampleClustersOnlyWhatAllRowsWould) {
 
 // Many small clusters, strays, and a few large clusters that hold most rows.
 Table towns_and_villages(size_t width, uint64_t seed) {
-  Matrix points = rescaled(blobs(1500, width, 3, seed, 3000), 0.05);
-  for (const Matrix& more : {blobs(300, width, 40, seed + 1, 150), blobs(60, width, 60, seed + 2, 150)}) {
+  Matrix points = rescaled(blobs(1500, width, 3, seed, 1e5), 0.05, 1e5);
+  for (const Matrix& more : {blobs(300, width, 40, seed + 1, 2000), blobs(60, width, 60, seed + 2, 2000)}) {
     for (size_t i = 0; i < more.rows(); ++i) points.append(more[i]);
   }
   return point_table(std::move(points));

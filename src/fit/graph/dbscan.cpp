@@ -73,10 +73,14 @@ Model fit_dbscan(const Dataset& data, const FitOptions& options) {
   const CoreRows cores(sample, std::min(encoding.squared_distance(radius), DBL_MAX), min_samples);
   DenseRegions regions(cores);
   const bool settled = regions.settle(limit);
-  if (regions.sample_is_thin() && (!settled || data.census().estimated)) {
+  if (!settled) {
+    data.context().notice("landmarks",
+                          "the landmarks ran out, so small or thin clusters may be missing or split",
+                          "Raise the radius, or the option \"landmarks\".");
+  } else if (data.census().estimated && regions.sample_is_thin()) {
     data.context().notice("thin sample",
                           "the radius is small for a sample of the rows, so clusters may fall apart",
-                          "Raise the radius, or the option \"landmarks\" (\"rows\" for a sketch).");
+                          "Raise the radius, or the option \"rows\" of feature_sketch.");
   }
 
   Model model = sample.cluster_model(regions.points(), regions.clusters(), settled);

@@ -127,17 +127,21 @@ DenseRegions::DenseRegions(const CoreRows& cores)
 }
 
 bool DenseRegions::settle(size_t limit) {
-  // Along a narrow gap each round may open only a few more rows. Past this many, rounds double the points.
+  // Along a narrow gap each round may open only a few more rows. Later rounds take any rows.
   constexpr size_t kCarefulRounds = 12;
-  if (!cores_.sample().sampled()) return true;
-  for (size_t round = 0;; ++round) {
-    const size_t room = std::min(limit - search().size(), search().size());
-    PointSet rows = open_rows(std::max<size_t>(room, 1), round >= kCarefulRounds && room > 0);
+  for (size_t round = 0; cores_.sample().sampled() && search().size() < data_.size(); ++round) {
+    const size_t size = search().size();
+    const size_t room = std::min({limit - size, 3 * size, data_.size() - size});
+    // Where many rows are needed, taking them all is quicker than choosing.
+    const bool takes_the_rest = round > 0 && size + room == data_.size() && size > data_.size() / 3;
+    PointSet rows =
+        open_rows(std::max<size_t>(room, 1), room > 0 && (takes_the_rest || round >= kCarefulRounds));
     if (rows.size() == 0) return true;
     if (room == 0) return false;
     add(std::move(rows));
     join_core_points();
   }
+  return true;
 }
 
 void DenseRegions::join_core_points() {
