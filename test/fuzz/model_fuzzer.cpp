@@ -1,7 +1,9 @@
-// Any bytes as a model: decoded, described, scored with, and given as "init".
+// Any bytes as a model: decoded, described, drawn, scored with, and given as "init".
 
+#include "base/text.h"
 #include "fuzz/driver.h"
 #include "fuzz/stored_values.h"
+#include "plot/model_plot.h"
 
 namespace pgu::test {
 
@@ -34,6 +36,11 @@ void run(std::string_view input) {
       const std::optional<std::string> refitted = group.finish();
       require(!refitted || !fault_of([&] { decode(*refitted); }), "a refitted model does not decode");
     });
+  }
+  for (const char* kind : {"profile", "elbow", "scree"}) {
+    std::string svg;
+    if (fault_of([&] { svg = plot::model_plot(model, kind, never_cancel); })) continue;
+    require(is_valid_text(svg) && svg.size() < kMiB, "a plot is not UTF-8, or too large");
   }
   all_outputs(model, rows);
 }

@@ -26,6 +26,13 @@ LONG_QUERIES = [
     ("""SELECT kmeans_agg(v, NULL, '{"k_max": 20000}') FROM narrow""", [300, 1500]),
     ("SELECT gmm_fit(v[1:2000], 4) FROM wide", [300, 1000, 2500]),
     ("""SELECT gmm_fit(v, 3000, '{"tol": 0, "restarts": 50}') FROM narrow""", [300, 2000]),
+    ("""SELECT spectral_fit(v, 400, '{"neighbors": 60}') FROM narrow""", [300, 1200, 2500]),
+    ("""SELECT hdbscan_fit(v, 5, '{"min_samples": 5000}') FROM narrow""", [300, 1500]),
+    ("""SELECT hdbscan_fit(v || v || v, 5, '{"landmarks": 300000}') FROM narrow""", [500, 2000]),
+    ("""SELECT dbscan_fit(v || v || v, 0.07, '{"landmarks": 300000}') FROM narrow""", [300, 1000, 2500]),
+    ("""SELECT isomap_fit(v, 4, '{"neighbors": 60}') FROM narrow""", [500, 2500]),
+    ("""SELECT lle_fit(v, 2, '{"landmarks": 25000}') FROM narrow""", [300, 2000]),
+    ("SELECT sum((lle_project((SELECT lle_fit(v) FROM wide WHERE g <= 300), v))[1]) FROM wide, narrow n(u)", [1500]),
     ("SELECT silhouette_agg(v[1:400], g % 3) FROM wide, generate_series(1, 1000) n GROUP BY n", [1000]),
     (
         "SELECT sum(cluster_assign((SELECT kmeans_agg(v, 500) FROM wide WHERE g <= 500), v)) FROM wide, narrow n(u)",
