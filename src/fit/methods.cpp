@@ -4,16 +4,16 @@
 
 #include "base/error.h"
 #include "base/product_limits.h"
+#include "fit/density/dbscan.h"
+#include "fit/density/hdbscan.h"
 #include "fit/factor/factor.h"
 #include "fit/gmm/gmm.h"
-#include "fit/graph/dbscan.h"
-#include "fit/graph/hdbscan.h"
-#include "fit/graph/isomap.h"
-#include "fit/graph/lle.h"
-#include "fit/graph/spectral.h"
 #include "fit/ica.h"
 #include "fit/kmeans/kmeans.h"
+#include "fit/manifold/isomap.h"
+#include "fit/manifold/lle.h"
 #include "fit/pca.h"
+#include "fit/spectral/spectral.h"
 
 namespace pgu {
 namespace {

@@ -1,4 +1,4 @@
-#include "fit/graph/lle.h"
+#include "fit/manifold/lle.h"
 
 #include "fit/graph/neighbor_graph.h"
 #include "fit/graph/smooth_modes.h"

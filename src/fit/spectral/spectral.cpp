@@ -1,11 +1,11 @@
-#include "fit/graph/spectral.h"
+#include "fit/spectral/spectral.h"
 
 #include <cfloat>
 
-#include "fit/graph/coarsening.h"
 #include "fit/graph/neighbor_graph.h"
 #include "fit/graph/smooth_modes.h"
 #include "fit/kmeans/search.h"
+#include "fit/spectral/coarsening.h"
 #include "kernels/product.h"
 
 namespace pgu {

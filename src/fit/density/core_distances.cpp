@@ -1,4 +1,4 @@
-#include "fit/graph/core_distances.h"
+#include "fit/density/core_distances.h"
 
 namespace pgu {
 namespace {

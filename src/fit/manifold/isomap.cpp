@@ -1,4 +1,4 @@
-#include "fit/graph/isomap.h"
+#include "fit/manifold/isomap.h"
 
 #include <queue>
 

@@ -1,7 +1,7 @@
-#include "fit/graph/dense_regions.h"
+#include "fit/density/dense_regions.h"
 
 #include "base/envelope.h"
-#include "fit/graph/core_distances.h"
+#include "fit/density/core_distances.h"
 #include "fit/graph/disjoint_sets.h"
 
 namespace pgu {

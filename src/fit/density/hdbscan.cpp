@@ -1,6 +1,6 @@
-#include "fit/graph/hdbscan.h"
+#include "fit/density/hdbscan.h"
 
-#include "fit/graph/core_distances.h"
+#include "fit/density/core_distances.h"
 #include "fit/graph/polled_sort.h"
 #include "fit/graph/spanning_tree.h"
 

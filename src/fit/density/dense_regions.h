@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/graph/core_rows.h"
+#include "fit/density/core_rows.h"
 
 namespace pgu {
 

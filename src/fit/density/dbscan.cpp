@@ -1,10 +1,10 @@
-#include "fit/graph/dbscan.h"
+#include "fit/density/dbscan.h"
 
 #include <cfloat>
 #include <numeric>
 
-#include "fit/graph/core_distances.h"
-#include "fit/graph/dense_regions.h"
+#include "fit/density/core_distances.h"
+#include "fit/density/dense_regions.h"
 #include "fit/graph/polled_sort.h"
 
 namespace pgu {

@@ -1,4 +1,4 @@
-#include "fit/graph/coarsening.h"
+#include "fit/spectral/coarsening.h"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
-#include "fit/graph/core_rows.h"
+#include "fit/density/core_rows.h"
 
-#include "fit/graph/core_distances.h"
+#include "fit/density/core_distances.h"
 
 namespace pgu {
 namespace {
