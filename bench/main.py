@@ -27,6 +27,7 @@ SECTIONS: dict[str, Section] = {
     "other methods": methods.against_peers,
     "large inputs": methods.on_large_inputs,
     "memory": memory.cases,
+    "time per row": memory.growth,
     "quality of k-means": quality.kmeans_sets,
     "quality on shapes": quality.shape_sets,
 }

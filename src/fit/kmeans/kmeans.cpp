@@ -31,7 +31,7 @@ class KMeans {
     const Reservation memory = reserve_clusters(data_, k_);
     // Where steps cost next to nothing, they go on until no row moves.
     tolerance_ = options_.tol.value_or(data_.size() * k_ * (data_.width() + 4) <= 4000000 ? 0 : 1e-4);
-    restarts_ = options_.restarts.value_or(data_.size() <= 32 ? 3 : 1);
+    restarts_ = options_.restarts.value_or(default_restarts());
 
     if (has_init) {
       refinement_.emplace(data_, k_, initial_centers(data_, options_));
@@ -53,6 +53,15 @@ class KMeans {
   KRange range() const {
     const size_t least = options_.k_min.value_or(std::min<size_t>(2, options_.k_max.value_or(2)));
     return {least, options_.k_max.value_or(std::max<size_t>(100, least))};
+  }
+
+  // Breathing has little to move among few centers, where other starts do better. Large inputs get as many as
+  // cost about a quarter of reading their rows.
+  size_t default_restarts() const {
+    if (data_.size() <= 32) return 3;
+    const size_t reading = data_.size() * (data_.width() + 20);
+    const size_t searching = search_rows(k_) * k_ * (data_.width() + 4);
+    return std::min<size_t>(1 + reading / (4 * searching), 4);
   }
 
   // A subspace pays where points are wide and passes dear.
