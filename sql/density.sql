@@ -22,6 +22,10 @@ FROM generate_series(0, 9) g, unnest('{111.1,111.3}'::float8[]) radius GROUP BY 
 SELECT radius, fact(dbscan_fit(ARRAY[g * cosd(10 * g), g * sind(10 * g)], radius, '{"metric": "cosine", "min_samples": 3}'), 'k') AS k
 FROM generate_series(1, 9) g, unnest('{0.0151,0.0153}'::float8[]) radius GROUP BY 1 ORDER BY 1;
 
+-- Rows exactly one radius apart are neighbors: two categories, and steps of a tenth.
+SELECT fact(dbscan_fit(ROW(g % 2 = 0), 1, '{"min_samples": 2}'), 'k') AS categories, fact(dbscan_fit(g / 10.0, 0.1, '{"min_samples": 2}'), 'k') AS tenths
+FROM generate_series(1, 50) g;
+
 -- A tight grid, a grid ten times as loose, and three strays. No one radius is needed for HDBSCAN.
 CREATE TEMP TABLE grids AS
 SELECT 'tight' AS part, ARRAY[i, j] AS v FROM generate_series(1, 12) i, generate_series(1, 12) j
@@ -61,8 +65,8 @@ SELECT fact(m, 'k') AS k, model_info(m) -> 'converged' AS converged, min(size), 
        bool_and(r(center[1]) % 10 = 4) AS centered
 FROM (SELECT dbscan_fit(10 * run + g, 2) AS m FROM generate_series(1, 20000) run, generate_series(1, 7) g) s,
      cluster_centers(m) GROUP BY 1, 2;
--- On the sample in a sketch, a row that stands for nine is no cluster of five.
-SELECT fact(hdbscan_fit(sketch, 5), 'min_cluster_size') BETWEEN 40 AND 50 AS five_landmarks, fact(hdbscan_fit(sketch, 2500), 'k') AS k,
+-- On the sample in a sketch, a row that stands for nine on average, and a few more at most, is no cluster of five.
+SELECT fact(hdbscan_fit(sketch, 5), 'min_cluster_size') BETWEEN 45 AND 60 AS five_landmarks, fact(hdbscan_fit(sketch, 2500), 'k') AS k,
        fact(dbscan_fit(sketch, 0.5), 'k') AS k_within_half
 FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;
 SELECT model_info(dbscan_fit(sketch, 2)) -> 'estimated' AS estimated FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;

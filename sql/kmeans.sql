@@ -90,3 +90,15 @@ SELECT cluster, size, r(center) FROM cluster_centers((
 TABLE refit;
 SET bytea_output = escape;
 TABLE refit;
+
+-- A cluster that is added, or that has emptied, goes to the new rows. The others keep theirs.
+SELECT init, array_agg(r(center[1]) ORDER BY cluster) AS centers
+FROM (SELECT init, kmeans_agg(x, 3, jsonb_build_object('init', init)) AS m
+      FROM unnest('{0,1,11,12,13,20,21}'::int[]) x, unnest(ARRAY['[[20], [0]]', '[[20], [1000], [0]]']::jsonb[]) init GROUP BY 1) s,
+     cluster_centers(m) GROUP BY 1 ORDER BY 1;
+
+-- Multiples of a row are one direction, not several that differ by rounding.
+SELECT fact(kmeans_agg(v, NULL, cosine), 'k') AS chosen, fact(kmeans_agg(v, 5, cosine), 'k') AS of_five,
+       fact(hdbscan_fit(v, NULL, cosine), 'k') AS hdbscan, fact(dbscan_fit(v, NULL, cosine), 'k') AS dbscan
+FROM (SELECT CASE WHEN g % 2 = 0 THEN ARRAY[g, 3 * g] ELSE ARRAY[5 * g, g] END AS v FROM generate_series(1, 1000) g) s,
+     CAST('{"metric": "cosine"}' AS jsonb) cosine;

@@ -20,6 +20,14 @@ SELECT start, r(abs(corr(g, p[1])), 2) AS straight, r(var_pop(p[1])) AS variance
 FROM (SELECT lle_fit(start + g) AS m FROM unnest('{0,1000}'::int[]) start, generate_series(1, 40) g) s,
      unnest('{0,1000}'::int[]) start, generate_series(1, 40) g, lle_project(m, start + g) p GROUP BY 1 ORDER BY 1;
 
+-- A stray row with neighbors in both parts does not tie them together.
+WITH grids AS (SELECT part, ARRAY[200 * part + i, j]::float8[] AS v FROM generate_series(0, 1) part, generate_series(0, 19) i, generate_series(0, 19) j)
+SELECT part, r(stddev_pop(p[1]), 0) AS first, r(stddev_pop(p[2]), 0) AS second
+FROM (SELECT lle_fit(v) AS m FROM (SELECT v FROM grids UNION ALL SELECT '{109.5,10}') s) s, grids, lle_project(m, v) p
+GROUP BY 1 ORDER BY 1;
+-- A line has one dimension, and a constant column none.
+SELECT fact(lle_fit(ARRAY[g, 2 * g, 3 * g], 3), 'k') AS line, fact(lle_fit(ROW(g, 5)), 'k') AS with_constant FROM generate_series(1, 50) g;
+
 -- A swiss roll. The first coordinate follows the turn, on rows that the fit never saw.
 SELECT setseed(0.5);
 CREATE TEMP TABLE roll AS

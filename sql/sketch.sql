@@ -229,3 +229,12 @@ SET pg_unsupervised.work_mem = '1MB';
 SELECT bool_and(a.s = b.s) AS same FROM in_memory a JOIN by_group b USING (g);
 
 DROP SCHEMA sketches CASCADE;
+
+-- A sampled row is one piece of evidence, however many rows it stands for, and however uneven the sketches are.
+SELECT setseed(0.1);
+CREATE TEMP TABLE three_blobs AS SELECT g, ARRAY[g % 3 * 10 + normal(), normal()] AS v FROM generate_series(1, 30000) g;
+SELECT sample, fact(kmeans_agg(s), 'k') AS kmeans, fact(gmm_fit(s), 'k') AS gmm, fact(hdbscan_fit(s), 'k') AS hdbscan
+FROM (SELECT '99 rows' AS sample, feature_sketch(v, '{"rows": 99}') AS s FROM three_blobs
+      UNION ALL SELECT '500 rows', feature_sketch(v, '{"rows": 500}') FROM three_blobs
+      UNION ALL SELECT 'uneven', feature_sketch(v, '{"rows": 500}') FROM three_blobs GROUP BY CASE WHEN g <= 5000 THEN g % 10 END) s
+GROUP BY 1 ORDER BY 1;

@@ -24,6 +24,11 @@ void Context::set_phase(const char* phase, double progress) {
   poll();
 }
 
+void Context::set_progress(double progress) {
+  if (Workers::current_thread() == 0) progress_ = progress;
+  poll();
+}
+
 void Context::notice(const std::string& topic, const std::string& message, const std::string& hint) {
   finish_background();
   host_.notice(topic, message, hint);

@@ -11,8 +11,8 @@
 
 namespace pgu {
 
-// The memory, threads and cancellation that fits share. Inside a task, only poll() and parallel_for() may be
-// used.
+// The memory, threads and cancellation that fits share. Inside a task, only poll(), set_progress() and
+// parallel_for() may be used.
 class Context {
  public:
   Context(Host& host, size_t memory_limit, size_t threads)
@@ -26,7 +26,8 @@ class Context {
   void poll();
   // Names the work for progress notices, and polls. `progress` runs from 0 to 1.
   void set_phase(const char* phase, double progress = 0);
-  void set_progress(double progress) { set_phase(phase_, progress); }
+  // Also in a task, on any thread.
+  void set_progress(double progress);
   void notice(const std::string& topic, const std::string& message, const std::string& hint);
 
   // Runs task(index, thread) for each index below `count`, with `thread` below threads(). `work` is a rough

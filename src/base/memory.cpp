@@ -103,7 +103,7 @@ void MemoryPool::claim(double bytes, const char* what, bool from_slab) {
     throw Error(Fault::kMemorySetting,
                 concat("not enough memory for ", what, ": ", needed,
                        " MB are needed, pg_unsupervised.work_mem is ", limit_ / kMiB, " MB"),
-                "Raise pg_unsupervised.work_mem, or ask for a smaller model.");
+                "Raise pg_unsupervised.work_mem, or ask for fewer clusters, components or \"landmarks\".");
   }
   used_ += static_cast<size_t>(bytes);
   const auto held = [&] {

@@ -14,8 +14,9 @@ struct Census {
   Categories categories;
   double rows = 0;
   double skipped = 0;
-  double magnitude = 0;    // of the largest value
-  bool estimated = false;  // some rows are known only through a sample
+  double magnitude = 0;       // of the largest value
+  bool estimated = false;     // some rows are known only through a sample
+  double sampled_weight = 0;  // the most that one row of such a sample stands for
 };
 
 // Weights are frequencies, but fractions must not make many rows count as less than one.

@@ -72,6 +72,10 @@ class Dataset {
   size_t width() const { return encoding_.width() + extra_slots(); }
   double weight() const { return store_.weight(); }
   double count() const { return effective_count(weight(), census_.rows); }
+  // The most rows that one row of a sketch's sample stands for, or 0.
+  double sampled_rows() const { return census_.sampled_weight * (count() / weight()); }
+  // How many rows there are to tell structure from chance.
+  double evidence() const { return count() / std::max(sampled_rows(), 1.0); }
   // No row is much heavier than the others.
   bool evenly_weighted() const {
     return store_.largest_weight() <= 4 * weight() / static_cast<double>(size());

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/product_limits.h"
 #include "kernels/product.h"
+#include "kernels/rows.h"
 
 namespace pgu {
 namespace {
@@ -22,15 +23,11 @@ void require_not_tiny(double magnitude, const std::string& where) {
 }
 
 bool normalize(double* point, size_t width) {
-  double norm = std::sqrt(kernels::dot(point, point, width));
-  if (norm < kMinMagnitude || std::isinf(norm)) {
-    // The squares may have vanished or overflowed.
-    const double factor = norm < 1 ? 0x1p600 : 0x1p-600;
-    for (size_t j = 0; j < width; ++j) point[j] *= factor;
-    norm = std::sqrt(kernels::dot(point, point, width));
-    if (norm == 0) return false;
-  }
-  const double inverse = 1 / norm;
+  const double largest = kernels::tidy_values(point, width);
+  if (largest == 0) return false;
+  // A true division makes all multiples of a row the same point, and keeps the squares in range.
+  kernels::divide(point, width, largest);
+  const double inverse = 1 / std::sqrt(kernels::dot(point, point, width));
   for (size_t j = 0; j < width; ++j) point[j] *= inverse;
   return true;
 }

@@ -17,6 +17,7 @@ void RowCollector::absorb(Sketch& sketch) {
   // This fit's metric may refuse rows that the sketch took.
   double refused = 0;
   size_t kept = 0;
+  double heaviest_drawn = 0;
   sketch.sample()->for_each_batch([&](RowBatch& rows) {
     for (size_t i = 0; i < rows.size(); ++i) {
       if (layout().metric() != Metric::kEuclidean && !layout().prepare(rows.values[i])) {
@@ -25,8 +26,14 @@ void RowCollector::absorb(Sketch& sketch) {
       }
       store_.add(rows.values[i], {rows.weights[i], rows.counts[i]});
       ++kept;
+      // A row that was sure to stay has only its own weight, however large.
+      if (rows.counts[i] >= 1.5) heaviest_drawn = std::max(heaviest_drawn, rows.weights[i]);
     }
   });
+  if (sketch.sample()->thinned()) {
+    const double mean = sketch.weight() / static_cast<double>(sketch.sample()->rows());
+    census_.sampled_weight = std::max(census_.sampled_weight, heaviest_drawn > 0 ? heaviest_drawn : mean);
+  }
   const double rows = sketch.census().rows;
   refused = kept == 0 ? rows : std::min(std::round(refused), rows - 1);
   census_.rows -= refused;

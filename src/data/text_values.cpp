@@ -72,6 +72,39 @@ int64_t read_time(Cursor& cursor) {
   return seconds * kMicroseconds + fraction;
 }
 
+[[noreturn]] void throw_not_a_list(std::string_view text) {
+  throw Error(Fault::kBadText,
+              concat("expected numbers such as {1,2} or [1,2], got ", in_quotes(abridged(text))),
+              "To use text as a category, pass a row: the alias of a table or subquery, or ROW(...).");
+}
+
+void require_width(double count) {
+  if (count <= kMaxFeatures) return;
+  throw Error(Fault::kLimit, concat("expected at most ", kMaxFeatures, " features, got more"),
+              "Use fewer features.");
+}
+
+// pgvector's sparsevec, as to_jsonb writes it: {1:0.5,3:2}/4. `entries` is what the braces hold.
+bool parse_sparse_list(std::string_view entries, std::string_view width, std::vector<double>& values) {
+  const auto is_position = [](std::optional<double> number, double most) {
+    return number && *number >= 1 && *number <= most && *number == std::floor(*number);
+  };
+  const std::optional<double> count = parse_number(width);
+  if (!is_position(count, HUGE_VAL)) return false;
+  require_width(*count);
+  values.assign(static_cast<size_t>(*count), 0);
+  while (!entries.empty()) {
+    const std::string_view entry = entries.substr(0, entries.find(','));
+    entries.remove_prefix(std::min(entry.size() + 1, entries.size()));
+    const size_t colon = entry.find(':');
+    const std::optional<double> position = parse_number(entry.substr(0, colon));
+    const std::optional<double> value = parse_number(entry.substr(colon + 1));
+    if (colon == std::string_view::npos || !is_position(position, *count) || !value) return false;
+    values[static_cast<size_t>(*position) - 1] = *value;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
@@ -86,6 +119,10 @@ std::optional<double> parse_number(std::string_view text) {
 void parse_number_list(std::string_view text, std::vector<double>& values) {
   values.clear();
   std::string_view rest = trimmed(text);
+  if (const size_t end = rest.find("}/"); rest.starts_with('{') && end != std::string_view::npos) {
+    if (!parse_sparse_list(rest.substr(1, end - 1), rest.substr(end + 2), values)) throw_not_a_list(text);
+    return;
+  }
   const bool bracketed = (rest.starts_with('{') && rest.ends_with('}')) ||
                          (rest.starts_with('[') && rest.ends_with(']')) ||
                          (rest.starts_with('(') && rest.ends_with(')'));
@@ -94,15 +131,8 @@ void parse_number_list(std::string_view text, std::vector<double>& values) {
     const size_t comma = bracketed ? rest.find(',') : std::string_view::npos;
     const std::string_view item = trimmed(rest.substr(0, comma));
     const std::optional<double> value = equal_ignoring_case(item, "null") ? kMissing : parse_number(item);
-    if (!value) {
-      throw Error(Fault::kBadText,
-                  concat("expected numbers such as {1,2} or [1,2], got ", in_quotes(abridged(text))),
-                  "To use text as a category, pass a row: the alias of a table or subquery, or ROW(...).");
-    }
-    if (values.size() == kMaxFeatures) {
-      throw Error(Fault::kLimit, concat("expected at most ", kMaxFeatures, " features, got more"),
-                  "Use fewer features.");
-    }
+    if (!value) throw_not_a_list(text);
+    require_width(static_cast<double>(values.size() + 1));
     values.push_back(*value);
     more = comma != std::string_view::npos;
     if (more) rest.remove_prefix(comma + 1);

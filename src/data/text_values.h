@@ -10,7 +10,7 @@ namespace pgu {
 // A decimal number, NaN or Infinity, with spaces around it.
 std::optional<double> parse_number(std::string_view text);
 
-// "{1,2}", "[1,2]", "(1,2)" or one number. NULL is a missing value.
+// "{1,2}", "[1,2]", "(1,2)", the sparse "{1:1,2:2}/2", or one number. NULL is a missing value.
 void parse_number_list(std::string_view text, std::vector<double>& values);
 
 // An ISO 8601 date or timestamp, as seconds since 1970. Without an offset it is taken as UTC.

@@ -108,7 +108,9 @@ void GroupFit::send_notices(double skipped) const {
   }
   if (skipped > 0) {
     context_.notice(
-        "skipped", "rows with missing values were skipped",
+        "skipped",
+        options_->read.metric == Metric::kCosine ? "rows with missing values, or all zeros, were skipped"
+                                                 : "rows with missing values were skipped",
         "model_info gives their number as rows_skipped. The option \"missing\" can fill them in.");
   }
 }

@@ -157,7 +157,7 @@ void parse_n(double n, FitOptions& options) {
     throw Error(
         Fault::kLimit,
         concat(method.function, " expects a ", method.n_means, " of at most ", method.largest_n, ", got ", n),
-        "Several features go into one argument: ARRAY[a, b] or ROW(a, b).");
+        "Ask for fewer. If this was meant as a feature, pass all in one argument: ARRAY[a, b] or ROW(a, b).");
   } else {
     options.n = static_cast<size_t>(n);
   }

@@ -48,6 +48,12 @@ void narrow(const double* values, size_t count, float* out) {
   });
 }
 
+void divide(double* values, size_t count, double divisor) {
+  for_columns(count, [&](auto d, size_t j) HWY_ATTR {
+    hn::StoreU(hn::Div(hn::LoadU(d, values + j), hn::Set(d, divisor)), d, values + j);
+  });
+}
+
 void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,
                     float* out) {
   for (size_t i = 0; i < count; ++i, rows += width, out += width) {
@@ -211,6 +217,7 @@ HWY_EXPORT(widen);
 HWY_EXPORT(narrow);
 HWY_EXPORT(narrow_offsets);
 HWY_EXPORT(select_rows);
+HWY_EXPORT(divide);
 HWY_EXPORT(tidy_values);
 HWY_EXPORT(add_by_label);
 HWY_EXPORT(add_weighted_rows);
@@ -239,6 +246,10 @@ void narrow_offsets(const double* rows, size_t count, size_t width, const double
 size_t select_rows(const double* rows, size_t count, size_t width, const double* keys, double least,
                    uint32_t* positions, double* out) {
   return HWY_DYNAMIC_DISPATCH(select_rows)(rows, count, width, keys, least, positions, out);
+}
+
+void divide(double* values, size_t count, double divisor) {
+  HWY_DYNAMIC_DISPATCH(divide)(values, count, divisor);
 }
 
 double tidy_values(double* values, size_t count) { return HWY_DYNAMIC_DISPATCH(tidy_values)(values, count); }

@@ -11,6 +11,7 @@ std::vector<std::string> seeds() {
           "{1, NULL, NaN, -Infinity}",
           "[+0.25,7]",
           "(3,4)",
+          "{1:0.5,3:2}/4",
           "2024-02-29",
           "0044-03-15 12:00:00 BC",
           "2024-02-29T23:59:59.123456+05:30",
@@ -33,9 +34,9 @@ void run(std::string_view input) {
   }
   std::vector<double> values;
   parse_number_list(input, values);
-  require(
-      values.empty() || values.size() == 1 + static_cast<size_t>(std::count(input.begin(), input.end(), ',')),
-      "a list has lost or gained a value");
+  require(values.empty() || input.find("}/") != std::string_view::npos ||
+              values.size() == 1 + static_cast<size_t>(std::count(input.begin(), input.end(), ',')),
+          "a list has lost or gained a value");
 }
 
 }  // namespace pgu::test

@@ -36,7 +36,7 @@ def test_vectors_fit_and_score_as_arrays(vectors, column):
 def test_a_vector_in_json(vectors):
     query = """
     SELECT bool_and(cluster_assign(m, to_jsonb(t)) = cluster_assign(m, t))
-    FROM t, (SELECT kmeans_agg(t, 5, '{"columns": ["dense", "half"]}') AS m FROM t) s"""
+    FROM t, (SELECT kmeans_agg(t, 5, '{"columns": ["dense", "half", "sparse"]}') AS m FROM t) s"""
     assert vectors.execute(query).fetchone() == (True,)
 
 

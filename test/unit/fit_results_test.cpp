@@ -21,6 +21,25 @@ double plain_sse(const Model& model, const Table& table) {
   return sse;
 }
 
+// Standardizing such rows blows the noise up until k-means cuts through it instead.
+TEST(Mixture, FindsGaussiansThatLieApartInOneColumnOnly) {
+  for (const size_t k : {3, 4, 5, 8}) {
+    for (const size_t width : {2, 5}) {
+      Table table = point_table(gaussian_matrix(600 * k, width, k));
+      for (size_t i = 0; i < table.rows(); ++i) table.values[i][0] += 10.0 * static_cast<double>(i % k);
+      // Of unit Gaussians with equal shares that do not overlap.
+      const double likelihood = -std::log(static_cast<double>(k)) -
+                                static_cast<double>(width) * (1 + std::log(2 * std::numbers::pi)) / 2;
+      for (const char* covariance : {"full", "diag"}) {
+        SCOPED_TRACE(concat(k, " in ", width, ", ", covariance));
+        EXPECT_NEAR(fact(fit_model({"gmm", k, {{"covariance", covariance}}}, table), "log_likelihood"),
+                    likelihood, 0.08);
+        EXPECT_EQ(fit_model({"gmm", std::nullopt, {{"covariance", covariance}}}, table).body->k(), k);
+      }
+    }
+  }
+}
+
 TEST(KMeans, CentersAreTheMeansOfTheirRowsAndSseTheirError) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     Table table = point_table(blobs(400, 1 + 3 * seed, 4, seed, 1));

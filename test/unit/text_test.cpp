@@ -21,6 +21,15 @@ TEST(TextValues, Numbers) {
     EXPECT_FALSE(parse_number(text)) << text;
 }
 
+TEST(TextValues, SparseLists) {
+  EXPECT_EQ(list_of("{1:0.5,3:-2}/4"), (std::vector{0.5, 0.0, -2.0, 0.0}));
+  EXPECT_EQ(list_of("{}/2"), (std::vector{0.0, 0.0}));
+  for (const char* text :
+       {"{0:1}/2", "{3:1}/2", "{1.5:1}/2", "{1}/2", "{1:}/2", "{1:1}/", "{1:1}/0", "{1:1}/nan"})
+    EXPECT_FAULT(list_of(text), kBadText) << text;
+  EXPECT_FAULT(list_of("{1:1}/16001"), kLimit);
+}
+
 TEST(TextValues, Lists) {
   for (const char* text : {"{1,2.5}", " [ 1 , 2.5 ] ", "(1,2.5)"})
     EXPECT_EQ(list_of(text), (std::vector{1.0, 2.5}));

@@ -70,10 +70,9 @@ void CoreRows::recount(const Matrix& points, std::vector<double>& counts) const 
   doubtful = search.reordered(doubtful);
 
   const double rows_per_weight = data.count() / data.weight();
-  // A row in a sketch's sample weighs for rows that were left out, which do not lie where it does. Only a row
-  // far heavier than the mean is a true repeat.
-  const double most_left_out =
-      data.census().estimated ? 3 * data.count() / static_cast<double>(data.size()) : 1;
+  // A row in a sketch's sample weighs for rows that were left out, which do not lie where it does. Only
+  // weight beyond that is of true repeats.
+  const double most_left_out = std::max(data.sampled_rows(), 1.0);
   data.reduce(
       {.work_per_row = search.work_per_query(), .partial_bytes = search.size() * sizeof(double)},
       [&] { return std::vector<double>(search.size()); },

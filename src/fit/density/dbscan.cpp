@@ -70,12 +70,13 @@ Model fit_dbscan(const Dataset& data, const FitOptions& options) {
   const double radius =
       options.radius ? *options.radius : encoding.distance(knee_squared_distance(sample, min_samples));
 
-  const CoreRows cores(sample, std::min(encoding.squared_distance(radius), DBL_MAX), min_samples);
+  // Rows exactly one radius apart are neighbors, whichever way their distance was rounded.
+  const CoreRows cores(sample, std::min(encoding.squared_distance(radius) * (1 + 1e-12), DBL_MAX),
+                       min_samples);
   DenseRegions regions(cores);
   const bool settled = regions.settle(limit);
   if (!settled) {
-    data.context().notice("landmarks",
-                          "the landmarks ran out, so small or thin clusters may be missing or split",
+    data.context().notice("landmarks", "the landmarks ran out, so clusters may be missing or split",
                           "Raise the radius, or the option \"landmarks\".");
   } else if (data.census().estimated && regions.sample_is_thin()) {
     data.context().notice("thin sample",

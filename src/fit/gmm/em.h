@@ -20,7 +20,7 @@ class Em {
 
   const std::vector<size_t>& gaussians() const { return gaussians_; }
   // Components that would hold fewer rows are dropped.
-  void set_least_rows(double rows) { least_share_ = rows / data_.count(); }
+  void set_least_rows(double rows) { least_share_ = rows / data_.evidence(); }
   Reservation reserve(size_t k) const;
   size_t free_parameters(size_t k) const;
 

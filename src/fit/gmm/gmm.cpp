@@ -33,7 +33,7 @@ class MixtureFit {
   Model fit() {
     if (chooses_)
       most_k_ =
-          std::clamp<size_t>(static_cast<size_t>(std::min(data_.count() / least_rows(), 1e9)), 1, most_k_);
+          std::clamp<size_t>(static_cast<size_t>(std::min(data_.evidence() / least_rows(), 1e9)), 1, most_k_);
     const Reservation memory = em_.reserve(most_k_);
     const double work = static_cast<double>(sample_.size() * em_.free_parameters(most_k_));
     restarts_ = options_.restarts.value_or(work < 2e6 && !chooses_ ? 4 : 1);
@@ -73,6 +73,15 @@ class MixtureFit {
                           with_categories || gaussian_coordinates(data_.encoding()).empty());
   }
 
+  // The ways to weigh the numbers that starts are tried from.
+  std::vector<std::vector<double>> scalings(size_t k) const {
+    std::vector<std::vector<double>> all{scales(sample_, false)};
+    if (k == 1 || options_.covariance == Covariance::kSpherical) return all;
+    if (auto stretched = lump_scales(context_, em_, sample_, all.front(), k))
+      all.push_back(std::move(*stretched));
+    return all;
+  }
+
   PointSet draw() {
     const size_t width = data_.width();
     const size_t for_each = is_diagonal(options_.covariance) ? 512 : 512 + 32 * width;
@@ -108,7 +117,7 @@ class MixtureFit {
   bool is_better(const Em::Run& run, const Em::Run& best) const {
     const auto rank = [&](const Em::Run& candidate) {
       const std::vector<double>& weights = candidate.mixture->parameters().weights;
-      const double rows = *std::min_element(weights.begin(), weights.end()) * data_.count();
+      const double rows = *std::min_element(weights.begin(), weights.end()) * data_.evidence();
       return std::pair(candidate.mixture->k(), rows >= static_cast<double>(em_.gaussians().size()) + 1.5);
     };
     if (!best.mixture || rank(run) != rank(best)) return !best.mixture || rank(run) > rank(best);
@@ -130,17 +139,20 @@ class MixtureFit {
       if (is_better(run, best)) best = std::move(run);
       return found.centers;
     };
-    std::optional<ScaledSample> scaled(std::in_place, context_, sample_, scales(sample_, false));
-    Matrix centers = try_start(*scaled, true);
-    if (k == 1) return best;
-    for (size_t restart = 1; restart < restarts_; ++restart) try_start(*scaled, false);
-    // The overall spread shrinks the very columns along which clusters lie apart. The spread within clusters
-    // does not.
-    for (int round = 0; round < kRescalings && options_.covariance != Covariance::kSpherical; ++round) {
-      std::optional<std::vector<double>> within = scaled->scales_within(em_, centers);
-      if (!within) break;
-      scaled.emplace(context_, sample_, std::move(*within));
-      centers = try_start(*scaled, true);
+    std::optional<ScaledSample> scaled;
+    for (std::vector<double>& scaling : scalings(k)) {
+      const size_t restarts = scaled ? 1 : restarts_;
+      scaled.emplace(context_, sample_, std::move(scaling));
+      Matrix centers = try_start(*scaled, true);
+      if (k == 1) return best;
+      for (size_t restart = 1; restart < restarts; ++restart) try_start(*scaled, false);
+      // The spread within these clusters is a better measure of each column.
+      for (int round = 0; round < kRescalings && options_.covariance != Covariance::kSpherical; ++round) {
+        std::optional<std::vector<double>> within = scaled->scales_within(em_, centers);
+        if (!within) break;
+        scaled.emplace(context_, sample_, std::move(*within));
+        centers = try_start(*scaled, true);
+      }
     }
     if (data_.encoding().layout().has_categories() && !em_.gaussians().empty()) {
       scaled.emplace(context_, sample_, scales(sample_, true));
@@ -150,37 +162,45 @@ class MixtureFit {
   }
 
   // A sample can support no more components than its own rows do.
+  double evidence() const {
+    return sample_.complete ? data_.evidence()
+                            : std::min(data_.evidence(), static_cast<double>(sample_.size()));
+  }
+
   double bic(size_t k, double log_likelihood, double rows) const {
     return data_.count() *
            (static_cast<double>(em_.free_parameters(k)) * std::log(rows) / rows - 2 * log_likelihood);
   }
 
   Em::Run choose_k() {
-    constexpr size_t kPatience = 4;
     em_.set_least_rows(least_rows());
-    const KRange tried{std::min(range().least, most_k_), most_k_};
-    const ScaledSample scaled(context_, sample_, scales(sample_, false));
-    const ErrorCurve curve =
-        trace_error_curve(context_, scaled.points(), {tried, data_.width(), 0, true}, random_);
-    const double rows = sample_.complete ? data_.count() : static_cast<double>(sample_.size());
-    const auto score = [&](const Em::Run& run) { return bic(run.mixture->k(), run.log_likelihood, rows); };
-
     Em::Run best;
+    for (std::vector<double>& scaling : scalings(most_k_))
+      try_each_k({context_, sample_, std::move(scaling)}, best);
+    const size_t k = best.mixture->k();
+    return k == 1 ? std::move(best) : best_start(k, std::move(best));
+  }
+
+  void try_each_k(const ScaledSample& scaled, Em::Run& best) {
+    constexpr size_t kPatience = 4;
+    const KRange tried{std::min(range().least, most_k_), most_k_};
+    const ErrorCurve curve = trace_error_curve(context_, scaled.points(),
+                                               {tried, data_.width(), data_.evidence(), 0, true}, random_);
+    const auto score = [&](const Em::Run& run) {
+      return bic(run.mixture->k(), run.log_likelihood, evidence());
+    };
+    double lowest = HUGE_VAL;
     for (size_t i = 0, stale = 0; i < curve.scores.size(); ++i) {
       // Unless told how far to go, stop after a run of worse fits, but do try what k-means would choose.
       if (stale >= kPatience && !options_.k_max && i != curve.best) continue;
       Em::Run run = trial(scaled, curve.centers[i], curve.scores[i].loss);
       record(run.mixture->k(), run.log_likelihood, score(run));
+      stale = score(run) < lowest ? 0 : stale + 1;
+      lowest = std::min(lowest, score(run));
       const bool allowed = run.mixture->k() >= tried.least || !best.mixture;
-      if (!best.mixture || (allowed && (score(run) < score(best) || best.mixture->k() < tried.least))) {
+      if (!best.mixture || (allowed && (score(run) < score(best) || best.mixture->k() < tried.least)))
         best = std::move(run);
-        stale = 0;
-      } else {
-        ++stale;
-      }
     }
-    const size_t k = best.mixture->k();
-    return k == 1 ? std::move(best) : best_start(k, std::move(best));
   }
 
   // Keeps the best fit for each k. Likelihoods are of points until describe() converts them.
@@ -220,12 +240,9 @@ class MixtureFit {
       entry.loss -= jacobian;
       entry.score = entry.score.value_or(0) - 2 * data_.count() * jacobian;
     }
-    if (!chooses_ || sample_.complete)
-      std::erase_if(k_scores_, [k](const KScore& entry) { return entry.k == k; });
-    record(k, log_likelihood,
-           !chooses_ || sample_.complete
-               ? final_bic
-               : bic(k, run.log_likelihood + jacobian, static_cast<double>(sample_.size())));
+    const bool is_exact = !chooses_ || (sample_.complete && !data_.census().estimated);
+    if (is_exact) std::erase_if(k_scores_, [k](const KScore& entry) { return entry.k == k; });
+    record(k, log_likelihood, is_exact ? final_bic : bic(k, run.log_likelihood + jacobian, evidence()));
     model.k_scores = std::move(k_scores_);
     return model;
   }

@@ -1,10 +1,15 @@
 #include "fit/gmm/starts.h"
 
+#include "fit/gmm/lumpiness.h"
+
 #include <cmath>
 #include <numeric>
 
 namespace pgu {
 namespace {
+
+constexpr double kMostStretch = 16;
+constexpr double kLeastStretch = 1.5;
 
 void scale_rows(const std::vector<double>& scales, const double* points, size_t count, double* out) {
   for (size_t i = 0; i < count; ++i) {
@@ -60,11 +65,11 @@ std::optional<std::vector<double>> ScaledSample::scales_within(const Em& em,
   std::vector<double> scales = scales_;
   double most_stretch = 1;
   for (const size_t j : em.gaussians()) {
-    const double stretch = spreads[j] > 0 ? std::min(std::sqrt(widest / spreads[j]), 16.0) : 1;
+    const double stretch = spreads[j] > 0 ? std::min(std::sqrt(widest / spreads[j]), kMostStretch) : 1;
     scales[j] *= stretch;
     most_stretch = std::max(most_stretch, stretch);
   }
-  if (most_stretch < 1.5) return std::nullopt;
+  if (most_stretch < kLeastStretch) return std::nullopt;
   return scales;
 }
 
@@ -82,6 +87,25 @@ std::vector<double> overall_scales(const Encoding& encoding, const PointSet& sam
       scales[j] = variance > 0 ? 1 / std::sqrt(variance) : 0;
     }
   }
+  return scales;
+}
+
+std::optional<std::vector<double>> lump_scales(Context& context, const Em& em, const PointSet& sample,
+                                               std::vector<double> scales, size_t k) {
+  constexpr size_t kMostLumps = 24;
+  const std::vector<double> rounding = rounding_variances(sample);
+  double least = kMostStretch;
+  double most = 1;
+  for (const size_t j : em.gaussians()) {
+    context.poll();
+    // A greedy cut may go through a cluster, so there are some to spare.
+    const double stretch =
+        std::min(lumpiness(sample, j, rounding[j], std::min(2 * k, kMostLumps)), kMostStretch);
+    scales[j] *= stretch;
+    least = std::min(least, stretch);
+    most = std::max(most, stretch);
+  }
+  if (most < kLeastStretch * least) return std::nullopt;
   return scales;
 }
 

@@ -29,5 +29,9 @@ class ScaledSample {
 // Standard deviations of 1, or for a spherical mixture one scale for all.
 std::vector<double> overall_scales(const Encoding& encoding, const PointSet& sample, Covariance covariance,
                                    bool with_categories);
+// Those scales shrink the very columns along which clusters lie apart. This stretches them again, by their
+// lumpiness. Nothing if that would change little.
+std::optional<std::vector<double>> lump_scales(Context& context, const Em& em, const PointSet& sample,
+                                               std::vector<double> scales, size_t k);
 
 }  // namespace pgu

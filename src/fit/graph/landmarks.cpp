@@ -72,10 +72,7 @@ Landmarks::Landmarks(const Dataset& data, size_t limit, size_t drawn)
 }
 
 double Landmarks::sampled_weight() const {
-  // A sketch's sample with fewer distinct rows is mostly repeats, and their weights are good counts.
-  constexpr size_t kFewestSketched = 100;
-  if (!sampled() && !(data_.census().estimated && data_.size() >= kFewestSketched)) return 0;
-  return data_.count() / static_cast<double>(std::min(drawn_, data_.size()));
+  return std::max(data_.sampled_rows(), sampled() ? data_.count() / static_cast<double>(drawn_) : 0);
 }
 
 std::vector<double> Landmarks::masses() const {
@@ -99,8 +96,9 @@ Model Landmarks::cluster_model(const Matrix& points, const Clusters& clusters, b
   }
   const size_t k = first_members.size();
   if (k > kMaxClusters) {
-    throw Error(Fault::kLimit, concat("expected at most ", kMaxClusters, " clusters, got ", k),
-                "Raise the radius, the least cluster size or the option \"min_samples\".");
+    throw Error(
+        Fault::kLimit, concat("expected at most ", kMaxClusters, " clusters, got ", k),
+        "Raise the option \"min_samples\", or the second argument: the radius or the least cluster size.");
   }
   const Reservation table_memory = reserve_clusters(data_, k);
   const Reservation memory = context().reserve(NeighborSearch::bytes_for(points.rows(), width), "the model");

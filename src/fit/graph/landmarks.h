@@ -31,7 +31,7 @@ class Landmarks {
   // The weights as shares of the heaviest, none so small that an eigenproblem would lose it to rounding.
   std::vector<double> masses() const;
   bool sampled() const { return data_.size() > drawn_; }
-  // How many rows an ordinary landmark stands for, if the rows were sampled here or by a sketch; otherwise 0.
+  // The most rows that one landmark stands for, if the rows were sampled here or by a sketch; otherwise 0.
   double sampled_weight() const;
   Reservation reserve_each(size_t bytes, const char* what) const {
     return context().reserve(static_cast<double>(size()) * static_cast<double>(bytes), what);

@@ -12,6 +12,7 @@ void for_query_ranges(Context& context, const NeighborSearch& search, size_t cou
   const size_t step = search.batch() > 1 ? search.batch() : 128;
   context.parallel_for(
       divide_up(count, step), static_cast<double>(count) * search.work_per_query(), [&](size_t task, size_t) {
+        context.set_progress(static_cast<double>(task * step) / static_cast<double>(count));
         run(static_cast<uint32_t>(task * step), static_cast<uint32_t>(std::min((task + 1) * step, count)));
       });
 }

@@ -57,8 +57,8 @@ std::optional<ErrorCurve> trace_in(Context& context, const PointSet& sample, con
                                    Random& random) {
   const SearchSpace<T> space(context, sample);
   const double weight = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0);
-  const auto size = static_cast<double>(sample.size());
-  const double rows = sample.complete ? effective_count(weight, size) : size;
+  const double rows =
+      std::min(plan.evidence, sample.complete ? HUGE_VAL : static_cast<double>(sample.size()));
   // Each cluster needs rows to estimate it.
   const auto by_rows = static_cast<size_t>(std::min(rows / 2, 1e9));
   const size_t wanted = std::min({curve_top(plan.range), std::max(by_rows, plan.range.least), sample.size()});

@@ -22,6 +22,7 @@ struct ErrorCurve {
 struct CurvePlan {
   KRange range;
   size_t full_width;     // of the points, before any shortening
+  double evidence;       // see Dataset
   double remainder = 0;  // the error that shortening has hidden
   bool keep_centers = false;
 };

@@ -88,7 +88,7 @@ class KMeans {
                            importance_of_error(data_, std::move(rough.centers), rough.error, shortening));
     }
     const double remainder = subspace ? subspace->remainder() * data_.weight() : 0;
-    return trace_error_curve(context_, sample, {range(), data_.width(), remainder}, random);
+    return trace_error_curve(context_, sample, {range(), data_.width(), data_.evidence(), remainder}, random);
   }
 
   struct Found {

@@ -110,7 +110,7 @@ Matrix Refinement::worst_rows(const Matrix& centers, size_t count) const {
 }
 
 // Restarts the empty clusters, and drops those for which no row is left.
-Matrix Refinement::refill(Matrix centers, const std::vector<size_t>& empty, bool may_restart) {
+Matrix Refinement::refill(const Matrix& centers, const std::vector<size_t>& empty, bool may_restart) {
   const Matrix restarts = may_restart ? worst_rows(centers, empty.size()) : Matrix();
   Matrix refilled(0, data_.width());
   for (size_t c = 0, next = 0; c < k_; ++c) {
@@ -142,8 +142,8 @@ bool Refinement::run(double tolerance, size_t steps) {
         overshoot(next);
       last_error = error_;
     } else {
-      const bool may_restart = ++refills <= kMostRefills;
-      next = refill(may_restart ? std::move(next) : Matrix(centers()), empty, may_restart);
+      // The others wait a step. Moved toward rows that belong to no center yet, they would lose their own.
+      next = refill(centers(), empty, ++refills <= kMostRefills);
     }
     centers_.reset();
     centers_ = std::make_unique<Centers>(std::move(next));

@@ -28,7 +28,7 @@ class Refinement {
   void overshoot(Matrix& means) const;
   std::vector<size_t> empty_labels() const;
   Matrix worst_rows(const Matrix& centers, size_t count) const;
-  Matrix refill(Matrix centers, const std::vector<size_t>& empty, bool may_restart);
+  Matrix refill(const Matrix& centers, const std::vector<size_t>& empty, bool may_restart);
 
   const Dataset& data_;
   size_t k_;

@@ -91,7 +91,7 @@ Model fit_isomap(const Dataset& data, const FitOptions& options) {
   const Landmarks landmarks(data, options);
   const size_t size = landmarks.size();
   const size_t neighbors = std::min(options.neighbors.value_or(kDefaultNeighbors), size - 1);
-  const size_t dimensions = std::min({options.n.value_or(2), data.width(), size - 1});
+  const size_t dimensions = std::min({options.n.value_or(2), data.encoding().features().size(), size - 1});
   // 1 - cos does not add up along a path, as the chords between directions do.
   const bool in_metres = data.encoding().layout().metric() == Metric::kHaversine;
   const SparseMatrix graph = connected_graph(
@@ -110,7 +110,10 @@ Model fit_isomap(const Dataset& data, const FitOptions& options) {
       context.reserve(3 * std::pow(pivots.size(), 2) * sizeof(double), "the paths between landmarks");
   MatrixOf<float> paths(pivots.size(), size);
   context.parallel_for(pivots.size(), 20 * static_cast<double>(pivots.size() * graph.entries()),
-                       [&](size_t p, size_t) { measure_paths(context, graph, pivots[p], unit, paths[p]); });
+                       [&](size_t p, size_t) {
+                         context.set_progress(static_cast<double>(p) / static_cast<double>(pivots.size()));
+                         measure_paths(context, graph, pivots[p], unit, paths[p]);
+                       });
 
   const Matrix placing = placing_rows(context, paths, pivots, landmarks.masses(), dimensions);
   Matrix axes(placing.rows(), size);

@@ -1,7 +1,10 @@
 #include "fit/manifold/lle.h"
 
+#include "base/random.h"
 #include "fit/graph/neighbor_graph.h"
 #include "fit/graph/smooth_modes.h"
+#include "fit/linalg/dense.h"
+#include "kernels/product.h"
 #include "model/landmark_map.h"
 
 namespace pgu {
@@ -12,10 +15,62 @@ namespace {
 constexpr size_t kDefaultLandmarks = 5000;
 constexpr size_t kDefaultNeighbors = 12;
 
-// Row i takes the values at the landmarks to the error of rebuilding landmark i from its neighbors.
+// How many directions the landmarks span, if that is less than `most`.
+size_t rank_up_to(const Landmarks& landmarks, size_t most) {
+  Context& context = landmarks.context();
+  const size_t width = landmarks.search().width();
+  const Reservation memory =
+      context.reserve(static_cast<double>(most * width * sizeof(double)), "the landmarks");
+  Matrix mixes(most, width);
+  Random random(most);
+  for (size_t i = 1; i < landmarks.size(); ++i) {
+    context.poll();
+    for (size_t m = 0; m < most; ++m) {
+      const double share = random.symmetric();
+      for (size_t j = 0; j < width; ++j)
+        mixes[m][j] += share * (landmarks.point(i)[j] - landmarks.point(0)[j]);
+    }
+  }
+  orthonormalize(context, mixes);
+  return static_cast<size_t>(std::lround(kernels::dot(mixes.data(), mixes.data(), mixes.size())));
+}
+
+// A set of landmarks with no neighbor outside it can move freely. Each such set is a part, along with the
+// landmarks that lead to it. Returns the part of each landmark, named by one of its members.
+std::vector<uint32_t> find_parts(Context& context, const SparseMatrix& nearest) {
+  constexpr uint32_t kNone = UINT32_MAX;
+  const SparseMatrix leads_to = nearest.transposed(context);
+  std::vector<uint32_t> parts;
+  std::vector<uint32_t> starts(nearest.size());
+  std::iota(starts.begin(), starts.end(), 0);
+  // Of the starts that the first round needs, the later ones lie nearer to the closed sets.
+  for (int round = 0; round < 2; ++round) {
+    parts.assign(nearest.size(), kNone);
+    for (const uint32_t start : std::exchange(starts, {})) {
+      if (parts[start] != kNone) continue;
+      starts.push_back(parts[start] = start);
+      for (std::vector<uint32_t> open{start}; !open.empty();) {
+        context.poll();
+        const uint32_t reached = open.back();
+        open.pop_back();
+        for (const auto& [follower, squared] : leads_to[reached]) {
+          if (parts[follower] != kNone) continue;
+          parts[follower] = start;
+          open.push_back(follower);
+        }
+      }
+    }
+    std::reverse(starts.begin(), starts.end());
+  }
+  return parts;
+}
+
+// Row i takes the values at the landmarks to the error of rebuilding landmark i from the neighbors in its
+// part.
 SparseMatrix rebuilding_errors(const Landmarks& landmarks, size_t neighbors) {
   Context& context = landmarks.context();
   const SparseMatrix nearest = nearest_neighbors(landmarks, neighbors);
+  const std::vector<uint32_t> parts = find_parts(context, nearest);
   const Matrix& points = landmarks.search().points();
   const Reservation memory = context.reserve(
       static_cast<double>(context.threads() * neighbors * (neighbors + points.columns()) * sizeof(double)),
@@ -28,10 +83,13 @@ SparseMatrix rebuilding_errors(const Landmarks& landmarks, size_t neighbors) {
     for (uint32_t i = first; i < last; ++i) {
       context.poll();
       around.clear();
-      for (const auto& [index, squared] : nearest[i]) around.push_back({index, squared});
+      for (const auto& [index, squared] : nearest[i]) {
+        if (parts[index] == parts[i]) around.push_back({index, squared});
+      }
       rebuilding_weights(points[i], points, around, weights, poll);
-      for (size_t j = 0; j < neighbors; ++j) errors[i][j] = {around[j].index, -weights[j]};
-      errors[i][neighbors] = {i, 1};
+      std::fill(errors[i].begin(), errors[i].end(), SparseMatrix::Entry{i, 0});
+      for (size_t j = 0; j < around.size(); ++j) errors[i][j] = {around[j].index, -weights[j]};
+      errors[i][neighbors].value = 1;
     }
   });
   return errors;
@@ -90,9 +148,11 @@ Modes embed_parts(Context& context, const SparseMatrix& form, const std::vector<
                                         "the eigenvectors")};
   whole.vectors = Matrix(dimensions, form.size());
   double edge = 0;
-  for (const auto& [members, mass] : parts_of(context, form, masses)) {
-    const Modes modes = part_modes(context, form, masses, members, dimensions, seed);
+  const std::vector<Part> parts = parts_of(context, form, masses);
+  for (const auto& [members, mass] : parts) {
+    Modes modes = part_modes(context, form, masses, members, dimensions, seed);
     whole.converged &= modes.converged;
+    for (double& value : modes.vectors) value *= std::sqrt(mass / parts.front().mass);
     const auto [least, most] = std::minmax_element(modes.vectors[0], modes.vectors[1]);
     for (size_t i = 0; i < members.size(); ++i) {
       for (size_t c = 0; c < modes.vectors.rows(); ++c) whole.vectors[c][members[i]] = modes.vectors[c][i];
@@ -109,7 +169,8 @@ Model fit_lle(const Dataset& data, const FitOptions& options) {
   const Landmarks landmarks(
       data, options.landmarks.value_or(std::min(kDefaultLandmarks, default_landmarks(data.width()))));
   const size_t others = landmarks.size() - 1;
-  const size_t dimensions = std::min({options.n.value_or(2), data.width(), others});
+  const size_t dimensions =
+      rank_up_to(landmarks, std::min({options.n.value_or(2), data.encoding().features().size(), others}));
   const size_t neighbors =
       std::min(options.neighbors.value_or(std::max(kDefaultNeighbors, dimensions + 2)), others);
   if (dimensions == 0) return landmarks.projection_model(Matrix(0, landmarks.size()), neighbors, true);
