@@ -41,6 +41,11 @@ SELECT fit, fact(m, 'min_cluster_size') AS least, r(fact(m, 'radius'), 2) AS rad
        cluster_assign(m, ARRAY[5.5, 5.5]) AS inside, cluster_assign(m, ARRAY[0, 900]) AS far
 FROM grid_models ORDER BY 1;
 
+-- Repeats do not make each point a cluster: two grids are two clusters under any weights.
+SELECT weights, fact(dbscan_fit(v, NULL, NULL, w), 'k') AS dbscan, fact(hdbscan_fit(v, NULL, NULL, w), 'k') AS hdbscan
+FROM (SELECT ARRAY[100 * part + i, j] AS v, i, j FROM generate_series(0, 1) part, generate_series(1, 15) i, generate_series(1, 15) j) s,
+     LATERAL (VALUES ('equal', 100), ('uneven', 1 + (7 * i + 13 * j) % 100)) w(weights, w) GROUP BY 1 ORDER BY 1;
+
 -- All noise, one row, equal rows and two rows.
 CREATE TEMP TABLE odd AS
 SELECT name, x FROM (VALUES ('apart', '{1,20,40,80}'::int[]), ('one', '{7}'), ('equal', '{7,7,7,7,7,7}'), ('two', '{1,2}')) v(name, xs), unnest(xs) x;

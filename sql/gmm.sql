@@ -68,3 +68,20 @@ FROM gmm_components((SELECT gmm_fit(x, NULL, '{"init": [20, 0, 5000]}') FROM unn
 -- Odd groups: one row, and a constant column.
 SELECT fact(gmm_fit(ARRAY[1, 2], 3), 'k') AS one_row;
 SELECT size, r(center) FROM cluster_centers((SELECT gmm_fit(ARRAY[x, 7], 2) FROM unnest('{-1,1,19,21}'::int[]) x));
+
+-- Three blobs stay three components when many rows share one value of another column, and when they are rounded.
+SELECT setseed(0.1);
+CREATE TEMP TABLE tied_values AS
+SELECT g % 3 AS blob, g % 3 * 10 + normal() AS x, g % 3 % 2 * 9 + normal() AS y, CASE WHEN random() < 0.6 THEN normal() END AS often_null,
+       CASE WHEN random() < 0.5 THEN random() ELSE 0 END AS often_zero FROM generate_series(1, 3000) g;
+SELECT r(adjusted_rand_agg(blob, cluster_assign(filled, ROW(x, y, often_null))), 2) AS with_nulls,
+       r(adjusted_rand_agg(blob, cluster_assign(zeros, ROW(x, y, often_zero))), 2) AS with_zeros, min(fact(rounded, 'k')) AS rounded_k
+FROM tied_values, (SELECT gmm_fit(ROW(x, y, often_null), 3) AS filled, gmm_fit(ROW(x, y, often_zero), 3) AS zeros,
+                          gmm_fit(ARRAY[round(x), round(y)]) AS rounded FROM tied_values) s;
+-- A value with a gap around it is a cluster of its own, and stays narrow.
+SELECT r(mean[1], 0) AS mean, r(covariance[1][1], 1) AS variance
+FROM gmm_components((SELECT gmm_fit(CASE WHEN blob = 0 THEN 0 ELSE 230 + x - 10 * blob END, 2) FROM tied_values)) ORDER BY 1;
+-- A tied mixture finds one row in fifty that lies apart in one of six columns.
+SELECT size FROM cluster_centers((
+  SELECT gmm_fit(ARRAY[10 * (g % 50 = 0)::int + normal(), normal(), normal(), normal(), normal(), normal()], 2, '{"covariance": "tied"}')
+  FROM generate_series(1, 3000) g)) ORDER BY cluster;

@@ -36,3 +36,8 @@ FROM cluster_centers((SELECT spectral_fit(CASE WHEN g < 3 THEN ARRAY[2 ^ g, 0] E
                       FROM generate_series(1, 5) g));
 
 SELECT failure($$SELECT spectral_fit(v, 2, '{"neighbors": 0}') FROM rings$$);
+
+-- The widest gap is cut first, though it is the narrower one beside the spacing of its rows.
+SELECT array_agg(cluster_assign(m, x) ORDER BY x) AS clusters
+FROM (SELECT spectral_fit(start + step * g, 2) AS m FROM (VALUES (0, 0.01), (10, 0.01), (40, 1)) v(start, step), generate_series(1, 40) g) s,
+     unnest('{0,10,50}'::int[]) x;

@@ -6,12 +6,12 @@ namespace {
 struct CoreQuery : NeighborQuery {
   const double* weights;
   double needed;
+  double most_each;
   double held = 0;
   std::vector<Neighbor> heap;  // the farthest on top
 
   static bool nearer(const Neighbor& a, const Neighbor& b) { return a.squared < b.squared; }
-  // A huge weight would round the others away.
-  double weight(uint32_t index) const { return std::min(weights[index], 2 * needed); }
+  double weight(uint32_t index) const { return std::min(weights[index], most_each); }
   void add(uint32_t index, double squared) {
     if (heap.empty()) heap.reserve(32);
     heap.push_back({index, squared});
@@ -26,7 +26,9 @@ struct CoreQuery : NeighborQuery {
 
 }  // namespace
 
-std::vector<double> core_distances(const Landmarks& landmarks, double rows) {
+std::vector<double> core_distances(const Landmarks& landmarks, double rows, double most_each) {
+  // A huge weight would round the others away.
+  most_each = std::min(most_each, 2 * rows);
   Context& context = landmarks.context();
   context.set_phase("measuring density");
   const size_t heaps = std::min(context.threads(), landmarks.size() / 32 + 1) * landmarks.search().batch();
@@ -38,10 +40,19 @@ std::vector<double> core_distances(const Landmarks& landmarks, double rows) {
       context, landmarks.search(), landmarks.size(),
       [&](uint32_t i) {
         context.poll();
-        return CoreQuery{{landmarks.point(i), HUGE_VAL}, landmarks.weights().data(), weight_reaching(rows)};
+        return CoreQuery{
+            {landmarks.point(i), HUGE_VAL}, landmarks.weights().data(), weight_reaching(rows), most_each};
       },
       [&](uint32_t i, const CoreQuery& query) { distances[i] = query.heap.front().squared; });
   return distances;
+}
+
+double typical_repeats(const Landmarks& landmarks) {
+  if (landmarks.size() < 4 * kFewPoints) return 1;
+  std::vector<double> weights = landmarks.weights();
+  const auto median = weights.begin() + static_cast<ptrdiff_t>(weights.size() / 2);
+  std::nth_element(weights.begin(), median, weights.end());
+  return std::max(std::floor(*median / std::max(landmarks.sampled_weight(), 1.0)), 1.0);
 }
 
 }  // namespace pgu

@@ -13,7 +13,14 @@ inline double resolvable_rows(const Landmarks& landmarks, double rows) {
 }
 
 // For each landmark, the least squared distance within which there are `rows` rows, its own included.
-// With fewer rows in all, the squared distance to the farthest.
-std::vector<double> core_distances(const Landmarks& landmarks, double rows);
+// With fewer rows in all, the squared distance to the farthest. No point counts for more than `most_each`.
+std::vector<double> core_distances(const Landmarks& landmarks, double rows, double most_each = HUGE_VAL);
+
+// With fewer distinct points than this, their repeats are all there is to tell a density by.
+constexpr size_t kFewPoints = 16;
+
+// How often the median point comes. Default counts grow with it, or else each repeated row would be a
+// cluster.
+double typical_repeats(const Landmarks& landmarks);
 
 }  // namespace pgu

@@ -34,7 +34,10 @@ double knee_squared_distance(const Landmarks& landmarks, double min_samples) {
   const Reservation memory = landmarks.reserve_each(24, "the densities");
   // At the knee for min_samples itself, chance gaps break thin clusters apart.
   const double rows = std::floor(1.5 * resolvable_rows(landmarks, min_samples));
-  const std::vector<double> squared = core_distances(landmarks, std::max(rows, 2.0));
+  // Repeats say nothing of the gaps between points, so the rows must come from several.
+  const double points = std::min(7.0, static_cast<double>(landmarks.size()) / kFewPoints * 2);
+  const std::vector<double> squared = core_distances(
+      landmarks, std::max(rows, 2.0), points < 2 ? HUGE_VAL : std::max(rows / std::floor(points), 1.0));
   std::vector<std::pair<double, double>> curve;
   curve.reserve(landmarks.size());
   for (size_t i = 0; i < landmarks.size(); ++i)
@@ -66,7 +69,8 @@ Model fit_dbscan(const Dataset& data, const FitOptions& options) {
   const Encoding& encoding = data.encoding();
   double min_samples = options.min_samples ? static_cast<double>(*options.min_samples) : kDefaultMinSamples;
   // A radius from a sample is wider than one from all rows, so the default count grows with it.
-  if (!options.radius && !options.min_samples) min_samples = resolvable_rows(sample, min_samples);
+  if (!options.radius && !options.min_samples)
+    min_samples = resolvable_rows(sample, min_samples * typical_repeats(sample));
   const double radius =
       options.radius ? *options.radius : encoding.distance(knee_squared_distance(sample, min_samples));
 

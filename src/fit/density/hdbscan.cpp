@@ -149,16 +149,17 @@ class Hierarchy {
 Model fit_hdbscan(const Dataset& data, const FitOptions& options) {
   // The neighbor search grows with min_samples, and a density gains little from more.
   constexpr double kMostDefaultSamples = 100;
-  constexpr double kFewRows = 5;
   const Landmarks landmarks(data, options);
   const Reservation memory = landmarks.reserve_each(96, "the cluster hierarchy");
-  const double least_size =
-      resolvable_rows(landmarks, options.n ? static_cast<double>(*options.n)
-                                           : std::max(kFewRows, std::round(std::sqrt(data.count()) / 2)));
+  const double repeats = typical_repeats(landmarks);
+  const double few_rows = 5 * repeats;
+  const double least_size = resolvable_rows(
+      landmarks, options.n ? static_cast<double>(*options.n)
+                           : std::max(few_rows, std::round(std::sqrt(data.count() * repeats) / 2)));
   const double min_samples =
       resolvable_rows(landmarks, options.min_samples ? static_cast<double>(*options.min_samples)
                                  : options.n ? std::min(static_cast<double>(*options.n), kMostDefaultSamples)
-                                             : kFewRows);
+                                             : few_rows);
 
   const std::vector<double> cores = core_distances(landmarks, min_samples);
   data.context().set_phase("building the spanning tree");

@@ -42,21 +42,10 @@ struct Em::Sums {
 };
 
 Em::Em(const Dataset& data, const PointSet& sample, Covariance covariance)
-    : data_(data), covariance_(covariance), gaussians_(gaussian_coordinates(data.encoding())) {
-  const ColumnMoments moments = column_moments(sample);
-  const std::vector<double> rounding = rounding_variances(sample);
-  for (const size_t j : gaussians_) {
-    const double size = std::abs(moments.means[j]);
-    const bool constant = std::all_of(
-        sample.weights.begin(), sample.weights.end(),
-        [&, i = size_t{0}](double) mutable { return sample.points[i++][j] == sample.points[0][j]; });
-    if (!constant && moments.variances[j] < kMinMagnitude * kMinMagnitude * 1e-40) require_finite(NAN);
-    // No component is narrower than the steps between a column's values, or than rounding.
-    const double least = std::max(moments.variances[j] * 1e-28, std::pow(size * 1e-16, 2));
-    floors_.push_back(constant ? std::pow(1e-6 * (size > kMinMagnitude ? size : 1), 2)
-                               : std::max(std::min(rounding[j], moments.variances[j]), least));
-  }
-}
+    : data_(data),
+      covariance_(covariance),
+      gaussians_(gaussian_coordinates(data.encoding())),
+      floors_(sample, gaussians_) {}
 
 size_t Em::free_parameters(size_t k) const {
   const size_t d = gaussians_.size();
@@ -151,21 +140,21 @@ void Em::add_covariance(const Sums& sums, size_t component, double factor, doubl
   }
 }
 
-void Em::whiten(double* covariance) const {
+void Em::whiten(double* covariance, const std::vector<double>& floors) const {
   const size_t depth = gaussians_.size();
   if (covariance_ == Covariance::kSpherical && depth > 0) {
     const double variance = std::accumulate(covariance, covariance + depth, 0.0) / static_cast<double>(depth);
-    const double floor = std::accumulate(floors_.begin(), floors_.end(), 0.0) / static_cast<double>(depth);
+    const double floor = std::accumulate(floors.begin(), floors.end(), 0.0) / static_cast<double>(depth);
     std::fill_n(covariance, depth, 1 / std::sqrt(std::max(variance, floor)));
   } else if (is_diagonal(covariance_)) {
-    for (size_t i = 0; i < depth; ++i) covariance[i] = 1 / std::sqrt(std::max(covariance[i], floors_[i]));
+    for (size_t i = 0; i < depth; ++i) covariance[i] = 1 / std::sqrt(std::max(covariance[i], floors[i]));
   } else {
     const std::vector<double> plain(covariance, covariance + Mixture::whitening_size(covariance_, depth));
     for (double ridge = kRidge;; ridge = require_finite(ridge * 100)) {
       std::copy(plain.begin(), plain.end(), covariance);
       for (size_t i = 0; i < depth; ++i) {
         double& variance = covariance[i * (i + 3) / 2];
-        variance = std::max(variance, floors_[i]) * (1 + ridge);
+        variance = std::max(variance, floors[i]) * (1 + ridge);
       }
       if (invert_cholesky_factor(data_.context(), covariance, depth)) return;
     }
@@ -200,9 +189,12 @@ std::unique_ptr<Mixture> Em::maximize(const Mixture& last, const Sums& sums) con
       next.means[i][j] = last.centers()[c][j] + sums.offsets[c][j] / sums.weights[c];
     add_covariance(sums, c, 1 / (tied ? weight : sums.weights[c]), next.whitening[tied ? 0 : i]);
   }
-  data_.context().parallel_for(next.whitening.rows(),
-                               static_cast<double>(next.whitening.size() * gaussians_.size()),
-                               [&](size_t i, size_t) { whiten(next.whitening[i]); });
+  data_.context().parallel_for(
+      next.whitening.rows(), static_cast<double>(next.whitening.size() * gaussians_.size()),
+      [&](size_t i, size_t) {
+        whiten(next.whitening[i],
+               floors_.at(tied || covariance_ == Covariance::kSpherical ? nullptr : next.means[i]));
+      });
   return std::make_unique<Mixture>(data_.encoding(), std::move(next));
 }
 

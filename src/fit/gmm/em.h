@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/dataset.h"
+#include "fit/gmm/floors.h"
 #include "model/mixture.h"
 
 // Expectation-maximization: both steps in one tiled pass, with moments about the last means.
@@ -21,6 +22,7 @@ class Em {
   const std::vector<size_t>& gaussians() const { return gaussians_; }
   // Components that would hold fewer rows are dropped.
   void set_least_rows(double rows) { least_share_ = rows / data_.evidence(); }
+  VarianceFloors& floors() { return floors_; }
   Reservation reserve(size_t k) const;
   size_t free_parameters(size_t k) const;
 
@@ -46,12 +48,12 @@ class Em {
   Sums expect(const Mixture& mixture, const PointSet* sample) const;
   std::unique_ptr<Mixture> maximize(const Mixture& last, const Sums& sums) const;
   void add_covariance(const Sums& sums, size_t component, double factor, double* covariance) const;
-  void whiten(double* covariance) const;
+  void whiten(double* covariance, const std::vector<double>& floors) const;
 
   const Dataset& data_;
   Covariance covariance_;
   std::vector<size_t> gaussians_;
-  std::vector<double> floors_;
+  VarianceFloors floors_;
   double least_share_ = 0;
   mutable std::vector<Worker> workers_;
 };

@@ -129,30 +129,39 @@ class MixtureFit {
     constexpr int kRescalings = 2;
     std::vector<double> errors;
     const auto try_start = [&](const ScaledSample& scaled, bool breathes) {
-      const SearchResult found = search_centers(context_, scaled.points(),
-                                                {.k = k, .breathes = breathes, .tolerance = 1e-3}, random_);
+      SearchResult found = search_centers(context_, scaled.points(),
+                                          {.k = k, .breathes = breathes, .tolerance = 1e-3}, random_);
       // Most restarts find the same clusters again.
       const auto is_same = [&](double error) { return std::abs(error - found.error) <= 1e-5 * error; };
-      if (std::any_of(errors.begin(), errors.end(), is_same)) return found.centers;
+      if (std::any_of(errors.begin(), errors.end(), is_same)) return found;
       errors.push_back(found.error);
       Em::Run run = trial(scaled, found.centers, found.error);
       if (is_better(run, best)) best = std::move(run);
-      return found.centers;
+      return found;
     };
     std::optional<ScaledSample> scaled;
+    SearchResult last;
     for (std::vector<double>& scaling : scalings(k)) {
       const size_t restarts = scaled ? 1 : restarts_;
       scaled.emplace(context_, sample_, std::move(scaling));
-      Matrix centers = try_start(*scaled, true);
+      last = try_start(*scaled, true);
       if (k == 1) return best;
       for (size_t restart = 1; restart < restarts; ++restart) try_start(*scaled, false);
       // The spread within these clusters is a better measure of each column.
       for (int round = 0; round < kRescalings && options_.covariance != Covariance::kSpherical; ++round) {
-        std::optional<std::vector<double>> within = scaled->scales_within(em_, centers);
+        std::optional<std::vector<double>> within = scaled->scales_within(em_, last.centers);
         if (!within) break;
         scaled.emplace(context_, sample_, std::move(*within));
-        centers = try_start(*scaled, true);
+        last = try_start(*scaled, true);
       }
+    }
+    if (options_.covariance == Covariance::kTied) {
+      // A shared covariance cannot work its way toward a small, remote group, as separate ones do.
+      const Em separate(data_, sample_, Covariance::kDiagonal);
+      Em::Run guide = scaled->start(separate, last.centers, last.error);
+      separate.improve(guide, &sample_, kTrialTolerance, kTrialSteps);
+      Em::Run run = trial(*scaled, scaled->scale(guide.mixture->centers()), last.error);
+      if (is_better(run, best)) best = std::move(run);
     }
     if (data_.encoding().layout().has_categories() && !em_.gaussians().empty()) {
       scaled.emplace(context_, sample_, scales(sample_, true));
@@ -175,8 +184,10 @@ class MixtureFit {
   Em::Run choose_k() {
     em_.set_least_rows(least_rows());
     Em::Run best;
+    em_.floors().set_choosing(true);
     for (std::vector<double>& scaling : scalings(most_k_))
       try_each_k({context_, sample_, std::move(scaling)}, best);
+    em_.floors().set_choosing(false);
     const size_t k = best.mixture->k();
     return k == 1 ? std::move(best) : best_start(k, std::move(best));
   }

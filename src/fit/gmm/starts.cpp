@@ -1,6 +1,6 @@
 #include "fit/gmm/starts.h"
 
-#include "fit/gmm/lumpiness.h"
+#include "fit/gmm/column_shape.h"
 
 #include <cmath>
 #include <numeric>

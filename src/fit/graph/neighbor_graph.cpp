@@ -39,23 +39,30 @@ SparseMatrix nearest_neighbors(const Landmarks& landmarks, size_t neighbors) {
 }
 
 SparseMatrix connected_graph(const Landmarks& landmarks, const SparseMatrix& nearest,
-                             const std::function<double(uint32_t, uint32_t, double, bool)>& value_of) {
+                             const std::function<double(const Link&)>& value_of) {
   Context& context = landmarks.context();
   const Reservation memory = landmarks.reserve_each(24, "the neighbor graph");
   const std::vector<Edge> bridges = find_bridges(landmarks, nearest);
   const SparseMatrix reverse = nearest.transposed(context);
+  const auto level = [](const Edge& edge) { return std::log(std::max(edge.squared, 1e-300)); };
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (const Edge& edge : bridges) {
+    lowest = std::min(lowest, level(edge));
+    highest = std::max(highest, level(edge));
+  }
   auto bridge = bridges.begin();
-  return SparseMatrix::build(context, landmarks.size(), nearest.entries() * 3 / 2,
-                             [&](uint32_t i, const auto& add) {
-                               for (const auto& links : {nearest[i], reverse[i]}) {
-                                 for (const auto& [j, squared] : links) {
-                                   if (double& value = add(j); value == 0)
-                                     value = value_of(i, j, squared, false);
-                                 }
-                               }
-                               for (; bridge != bridges.end() && bridge->from == i; ++bridge)
-                                 add(bridge->to) = value_of(i, bridge->to, bridge->squared, true);
-                             });
+  return SparseMatrix::build(
+      context, landmarks.size(), nearest.entries() * 3 / 2, [&](uint32_t i, const auto& add) {
+        for (const auto& links : {nearest[i], reverse[i]}) {
+          for (const auto& [j, squared] : links) {
+            if (double& value = add(j); value == 0) value = value_of({i, j, squared});
+          }
+        }
+        for (; bridge != bridges.end() && bridge->from == i; ++bridge)
+          add(bridge->to) = value_of(
+              {i, bridge->to, bridge->squared, (level(*bridge) - lowest) / (highest - lowest + 1e-6)});
+      });
 }
 
 }  // namespace pgu

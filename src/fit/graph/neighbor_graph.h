@@ -9,9 +9,17 @@ namespace pgu {
 // that many.
 SparseMatrix nearest_neighbors(const Landmarks& landmarks, size_t neighbors);
 
+struct Link {
+  uint32_t from;
+  uint32_t to;
+  double squared;
+  // Of a bridge: 0 for the shortest and 1 for the longest, on a logarithmic scale.
+  std::optional<double> span;
+};
+
 // Links each landmark with its nearest, both ways, and joins the parts that this leaves by the shortest
-// bridges. A link's value is value_of(from, to, squared distance, is a bridge), which must be symmetric.
+// bridges. value_of must be symmetric.
 SparseMatrix connected_graph(const Landmarks& landmarks, const SparseMatrix& nearest,
-                             const std::function<double(uint32_t, uint32_t, double, bool)>& value_of);
+                             const std::function<double(const Link&)>& value_of);
 
 }  // namespace pgu

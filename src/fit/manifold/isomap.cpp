@@ -94,9 +94,9 @@ Model fit_isomap(const Dataset& data, const FitOptions& options) {
   const size_t dimensions = std::min({options.n.value_or(2), data.encoding().features().size(), size - 1});
   // 1 - cos does not add up along a path, as the chords between directions do.
   const bool in_metres = data.encoding().layout().metric() == Metric::kHaversine;
-  const SparseMatrix graph = connected_graph(
-      landmarks, nearest_neighbors(landmarks, neighbors), [&](uint32_t, uint32_t, double squared, bool) {
-        return in_metres ? data.encoding().distance(squared) : std::sqrt(squared);
+  const SparseMatrix graph =
+      connected_graph(landmarks, nearest_neighbors(landmarks, neighbors), [&](const Link& link) {
+        return in_metres ? data.encoding().distance(link.squared) : std::sqrt(link.squared);
       });
   const double unit = longest_link(graph);
   if (unit == 0) return landmarks.projection_model(Matrix(0, size), neighbors, true);

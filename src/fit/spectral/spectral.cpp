@@ -31,10 +31,11 @@ SparseMatrix affinities(const Landmarks& landmarks, size_t neighbors) {
     reaches[i] = std::max(std::sqrt(nearest[i].back().value), 1e-150);
     roots[i] = std::sqrt(roots[i]);
   }
-  return connected_graph(landmarks, nearest, [&](uint32_t i, uint32_t j, double squared, bool is_bridge) {
+  return connected_graph(landmarks, nearest, [&](const Link& link) {
+    const auto [i, j, squared, span] = link;
     const double spread = squared / (reaches[i] * reaches[j]);
-    const double affinity = is_bridge ? kBridgeAffinity / std::clamp(std::sqrt(spread), 1.0, 1000.0)
-                                      : std::max(std::exp(-kSharpness * spread), kLeastAffinity);
+    const double affinity = span ? kBridgeAffinity * std::pow(1e-3, *span)
+                                 : std::max(std::exp(-kSharpness * spread), kLeastAffinity);
     return affinity * (roots[i] * roots[j]);
   });
 }

@@ -1,9 +1,20 @@
-#include "fit/gmm/lumpiness.h"
+#include "fit/gmm/column_shape.h"
 
 #include <cmath>
 
 namespace pgu {
 namespace {
+
+using Weighted = std::pair<double, double>;
+
+// The values of enough rows to show the column's shape, ascending, with their weights.
+std::vector<Weighted> sorted_column(const PointSet& sample, size_t column) {
+  constexpr size_t kEnoughRows = 1024;
+  std::vector<Weighted> values(std::min(sample.size(), kEnoughRows));
+  for (size_t i = 0; i < values.size(); ++i) values[i] = {sample.points[i][column], sample.weights[i]};
+  std::sort(values.begin(), values.end());
+  return values;
+}
 
 // Running sums over sorted values.
 struct Totals {
@@ -39,12 +50,43 @@ double gaussian_remainder(size_t lumps) { return 2.72 / std::pow(static_cast<dou
 
 }  // namespace
 
-double lumpiness(const PointSet& sample, size_t column, double rounding, size_t most_lumps) {
-  constexpr size_t kEnoughRows = 1024;
-  constexpr size_t kRowsPerLump = 8;
-  std::vector<std::pair<double, double>> values(std::min(sample.size(), kEnoughRows));
-  for (size_t i = 0; i < values.size(); ++i) values[i] = {sample.points[i][column], sample.weights[i]};
+bool is_constant(const PointSet& sample, size_t column) {
+  for (size_t i = 1; i < sample.size(); ++i) {
+    if (sample.points[i][column] != sample.points[0][column]) return false;
+  }
+  return true;
+}
+
+std::optional<Tie> heaviest_tie(const PointSet& sample, size_t column) {
+  constexpr double kLeastShare = 0.01;
+  constexpr size_t kFewestOthers = 4;
+  constexpr double kWidestGap = 0.27;  // of the room; clear of the ratios of small whole numbers
+  std::vector<Weighted> values = sorted_column(sample, column);
+  Weighted tie;
+  double total = 0;
+  Weighted run;
+  for (const auto& [value, weight] : values) {
+    run = {value, weight + (value == run.first ? run.second : 0)};
+    if (run.second > tie.second) tie = run;
+    total += weight;
+  }
+  if (tie.second < kLeastShare * total) return std::nullopt;
+
+  std::erase_if(values, [&](const Weighted& other) { return other.first == tie.first; });
+  for (Weighted& other : values) other.first = std::abs(other.first - tie.first);
   std::sort(values.begin(), values.end());
+  size_t count = 0;
+  for (double left = std::min(tie.second, (total - tie.second) / 2); left > 0 && count < values.size();)
+    left -= values[count++].second;
+  // With a gap around it, such as the 0 of an idle sensor, the value is a cluster in its own right.
+  if (count < kFewestOthers || values.front().first > kWidestGap * values[count - 1].first)
+    return std::nullopt;
+  return Tie{tie.first, values[count - 1].first};
+}
+
+double lumpiness(const PointSet& sample, size_t column, double rounding, size_t most_lumps) {
+  constexpr size_t kRowsPerLump = 8;
+  const std::vector<Weighted> values = sorted_column(sample, column);
   std::vector<Totals> before(1);
   double squares = 0;
   for (const auto& [value, weight] : values) {
