@@ -39,11 +39,18 @@ bool Context::worth_threads(double work) const {
          threads() > 1;
 }
 
-void Context::run_shared(size_t count, Workers::Task task) {
+void Context::parallel_for(size_t count, double work, const Workers::Task& task,
+                           const std::function<void()>& meanwhile) {
+  if (count > 1 && worth_threads(work)) return run_shared(count, task, meanwhile);
+  meanwhile();
+  parallel_for(count, work, task);
+}
+
+void Context::run_shared(size_t count, Workers::Task task, const std::function<void()>& meanwhile) {
   finish_background();
   threads_started_ = true;
   workers_.start(count, std::move(task));
-  workers_.finish([&] { poll(); });
+  workers_.finish([&] { poll(); }, meanwhile);
 }
 
 void Context::start_background(size_t count, double work, Workers::Task task) {
@@ -64,7 +71,7 @@ void Context::prepare_pages() {
 }
 
 void Context::finish_background() noexcept {
-  workers_.finish([] {});
+  workers_.finish([] {}, [] {});
 }
 
 }  // namespace pgu

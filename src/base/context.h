@@ -45,6 +45,10 @@ class Context {
     }
   }
 
+  // Likewise, but this thread first runs `meanwhile`, which may use the pool.
+  void parallel_for(size_t count, double work, const Workers::Task& task,
+                    const std::function<void()>& meanwhile);
+
   // Starts a short job that goes on while the caller returns to its scan. It cannot be cancelled and must not
   // throw.
   void start_background(size_t count, double work, Workers::Task task);
@@ -63,7 +67,8 @@ class Context {
 
  private:
   bool worth_threads(double work) const;
-  void run_shared(size_t count, Workers::Task task);
+  void run_shared(
+      size_t count, Workers::Task task, const std::function<void()>& meanwhile = [] {});
 
   Host& host_;
   MemoryPool pool_;

@@ -100,10 +100,11 @@ void Workers::serve(size_t thread) {
   }
 }
 
-void Workers::finish(const std::function<void()>& poll) {
+void Workers::finish(const std::function<void()>& poll, const std::function<void()>& first) {
   if (!task_) return;
   owner_in_task = true;
   try {
+    first();
     for (size_t index = next_++; index < count_ && !abandoned_; index = next_++) {
       poll();
       task_(index, 0);

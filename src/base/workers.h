@@ -30,8 +30,9 @@ class Workers {
 
   // Helpers begin at once. `task` lives until finish().
   void start(size_t count, Task task);
-  // Takes part in the job until it is done, calling `poll` between tasks. Rethrows the first failure.
-  void finish(const std::function<void()>& poll);
+  // Runs `first`, then takes part in the job until it is done, calling `poll` between tasks. Rethrows the
+  // first failure.
+  void finish(const std::function<void()>& poll, const std::function<void()>& first);
 
   // On a helper: waits out a pause, and unwinds if the job was abandoned.
   void checkpoint();

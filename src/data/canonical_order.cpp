@@ -189,27 +189,63 @@ bool merge_if_few_values(Context& context, const RecordFormat& format, Bucket& b
   return true;
 }
 
-void sort_wave(Context& context, const RecordFormat& format, std::vector<Bucket>& wave,
-               std::vector<BucketSorter>& sorters, SortedRows& sorted) {
-  std::vector<size_t> distinct(wave.size());
-  {
-    std::vector<Pin> pins;
+// Sorts buckets a wave at a time. While helpers sort one wave, this thread loads the next from the temporary
+// file, and writes out the one before.
+class WaveSorter {
+ public:
+  WaveSorter(Context& context, const RecordFormat& format, size_t threads)
+      : context_(context), format_(format), sorters_(threads) {}
+
+  size_t rows_sorted() const { return sorted_.chain.rows(); }
+
+  void add(std::vector<Bucket> next) {
+    std::vector<Pin> next_pins;
+    const auto load_next = [&] {
+      for (Bucket& bucket : next) {
+        for (const auto& block : bucket.chain.blocks()) next_pins.emplace_back(*block, Pin::kWrite);
+      }
+    };
+    sort_loaded(load_next);
+    loaded_ = std::move(next);
+    pins_ = std::move(next_pins);
+    // One sorter may mean little room, which a second wave would take.
+    if (sorters_.size() == 1) sort_loaded([] {});
+  }
+
+  SortedRows finish() && {
+    sort_loaded([] {});
+    for (const BucketSorter& sorter : sorters_)
+      sorted_.largest_weight = std::max(sorted_.largest_weight, sorter.largest_weight());
+    return std::move(sorted_);
+  }
+
+ private:
+  void sort_loaded(const std::function<void()>& meanwhile) {
     size_t rows = 0;
-    for (Bucket& bucket : wave) {
-      rows += bucket.chain.rows();
-      for (const auto& block : bucket.chain.blocks()) pins.emplace_back(*block, Pin::kWrite);
+    for (const Bucket& bucket : loaded_) rows += bucket.chain.rows();
+    std::vector<size_t> distinct(loaded_.size());
+    context_.parallel_for(
+        loaded_.size(), static_cast<double>(rows * (format_.width + 100)),
+        [&](size_t index, size_t thread) {
+          distinct[index] =
+              sorters_[loaded_.size() <= sorters_.size() ? index : thread].sort(format_, loaded_[index]);
+        },
+        meanwhile);
+    pins_.clear();
+    for (size_t i = 0; i < loaded_.size(); ++i) {
+      loaded_[i].chain.truncate(distinct[i], format_.bytes());
+      sorted_.chain.splice(std::move(loaded_[i].chain));
     }
-    context.parallel_for(
-        wave.size(), static_cast<double>(rows * (format.width + 100)), [&](size_t index, size_t thread) {
-          distinct[index] = sorters[wave.size() <= sorters.size() ? index : thread].sort(format, wave[index]);
-        });
+    loaded_.clear();
   }
-  for (size_t i = 0; i < wave.size(); ++i) {
-    wave[i].chain.truncate(distinct[i], format.bytes());
-    sorted.chain.splice(std::move(wave[i].chain));
-  }
-  wave.clear();
-}
+
+  Context& context_;
+  const RecordFormat& format_;
+  std::vector<BucketSorter> sorters_;
+  SortedRows sorted_;
+  std::vector<Bucket> loaded_;
+  std::vector<Pin> pins_;
+};
 
 }  // namespace
 
@@ -265,9 +301,8 @@ SortedRows sort_buckets(Context& context, const RecordFormat& format, std::vecto
   const int most_bits =
       std::clamp(static_cast<int>(std::bit_width(context.pool().limit() / (512 * kKiB))), 2, 7);
 
-  SortedRows sorted;
-  std::vector<BucketSorter> sorters(threads);
   Reservation scratch;
+  WaveSorter sorter(context, format, threads);
   std::vector<Bucket> wave;
   size_t wave_rows = 0;
   const size_t most_in_wave = threads == context.threads() ? 8 * threads : threads;
@@ -285,10 +320,10 @@ SortedRows sort_buckets(Context& context, const RecordFormat& format, std::vecto
     }
     if (bucket.chain.rows() == 0) continue;
     if (wave.size() == most_in_wave || wave_rows + bucket.chain.rows() > threads * most_rows) {
-      sort_wave(context, format, wave, sorters, sorted);
+      sorter.add(std::exchange(wave, {}));
       wave_rows = 0;
       context.set_phase("ordering rows",
-                        static_cast<double>(sorted.chain.rows()) / static_cast<double>(rows));
+                        static_cast<double>(sorter.rows_sorted()) / static_cast<double>(rows));
     }
     const size_t needed = threads * BucketSorter::bytes_needed(bucket.chain.rows(), format.bytes());
     if (needed > scratch.bytes()) {
@@ -298,10 +333,8 @@ SortedRows sort_buckets(Context& context, const RecordFormat& format, std::vecto
     wave_rows += bucket.chain.rows();
     wave.push_back(std::move(bucket));
   }
-  sort_wave(context, format, wave, sorters, sorted);
-  for (const BucketSorter& sorter : sorters)
-    sorted.largest_weight = std::max(sorted.largest_weight, sorter.largest_weight());
-  return sorted;
+  sorter.add(std::move(wave));
+  return std::move(sorter).finish();
 }
 
 }  // namespace pgu
