@@ -8,17 +8,21 @@
 #include "model/linear_map.h"
 
 namespace pgu {
+namespace {
 
+// How many of these falling eigenvalues of a covariance are more than rounding. `mean` is that of the points.
 size_t numerical_rank(const std::vector<double>& values, const std::vector<double>& mean) {
   constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
   // Rounding in the sums, and in the values themselves when they lie far from zero. Constant columns have
   // none.
-  double least = 4 * static_cast<double>(values.size() + 8) * kEpsilon * values.front();
+  double least = 4 * static_cast<double>(mean.size() + 8) * kEpsilon * values.front();
   for (const double offset : mean)
     least += std::min(std::pow(kEpsilon * offset / 2, 2), 1e-8 * values.front());
   return static_cast<size_t>(
       std::count_if(values.begin(), values.end(), [&](double value) { return value > least && value > 0; }));
 }
+
+}  // namespace
 
 Model fit_pca(Summary summary, const FitOptions& options) {
   const size_t width = summary.encoding.width();
@@ -29,7 +33,8 @@ Model fit_pca(Summary summary, const FitOptions& options) {
   double kept = 0;
   Reservation memory;
   {
-    const SymmetricEigen eigen(summary.context, std::move(summary.moments.covariance));
+    const SymmetricEigen eigen(summary.context, std::move(summary.moments.covariance),
+                               options.n.value_or(width));
     const size_t rank = numerical_rank(eigen.values(), map.mean);
     const double enough =
         wanted == 1 ? std::numeric_limits<double>::infinity() : wanted * map.total_variance * (1 - 1e-12);

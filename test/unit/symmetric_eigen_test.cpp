@@ -18,24 +18,28 @@ std::vector<double> values_by_eigen(const Matrix& matrix) {
 }
 
 // Vectors of close eigenvalues are not unique, so they are checked by their definition.
-void expect_solved(const Matrix& matrix, double scale = 1) {
+void expect_solved(const Matrix& matrix, double scale = 1, size_t wanted = SIZE_MAX) {
   const size_t size = matrix.rows();
+  const size_t count = std::min(wanted, size);
   Matrix lower = rescaled(matrix, scale);
   for (size_t i = 0; i < size; ++i) std::fill(lower[i] + i + 1, lower[i] + size, kMissing);
   Sandbox sandbox;
-  const SymmetricEigen eigen(sandbox.context, lower);
+  const SymmetricEigen eigen(sandbox.context, lower, wanted);
   std::vector<double> values = eigen.values();
+  ASSERT_GE(values.size(), count);
   for (double& value : values) value /= scale;
-  const std::vector<double> expected = values_by_eigen(matrix);
+  std::vector<double> expected = values_by_eigen(matrix);
   const double tolerance = 1e-11 * std::max(std::abs(expected.front()), std::abs(expected.back()));
+  expected.resize(values.size());
   ASSERT_TRUE(all_close(values, expected, tolerance));
-  const Matrix vectors = eigen.vectors(size);
-  for (size_t c = 0; c < size; ++c) {
+  const Matrix vectors = eigen.vectors(count);
+  for (size_t c = 0; c < count; ++c) {
     for (size_t i = 0; i < size; ++i) {
       ASSERT_NEAR(plain_dot(matrix[i], vectors[c], size), values[c] * vectors[c][i], tolerance)
           << "vector " << c;
-      ASSERT_NEAR(plain_dot(vectors[i], vectors[c], size), i == c ? 1 : 0, 1e-10) << i << " and " << c;
     }
+    for (size_t i = 0; i < count; ++i)
+      ASSERT_NEAR(plain_dot(vectors[i], vectors[c], size), i == c ? 1 : 0, 1e-10) << i << " and " << c;
   }
 }
 
@@ -66,6 +70,10 @@ void expect_spectrum_solved(const std::function<double(size_t)>& value) {
       expect_solved(with_values(size, value, reflections));
     }
   }
+  for (const size_t wanted : {1, 2, 8}) {
+    SCOPED_TRACE(concat("the first ", wanted));
+    expect_solved(with_values(160, value, 20), 1, wanted);
+  }
 }
 
 TEST(SymmetricEigen, DistinctValuesOfBothSigns) {
@@ -75,6 +83,25 @@ TEST(SymmetricEigen, DistinctValuesOfBothSigns) {
 TEST(SymmetricEigen, RepeatedValues) {
   expect_spectrum_solved([](size_t) { return 3; });
   expect_spectrum_solved([](size_t i) { return 1 + i % 3; });
+}
+
+TEST(SymmetricEigen, FindsOnlyTheWantedValuesIfTheyStandApart) {
+  const Matrix matrix = with_values(
+      200, [](size_t i) { return 1 / (i + 1.0); }, 20);
+  Sandbox sandbox;
+  EXPECT_EQ(SymmetricEigen(sandbox.context, matrix, 4).values().size(), 4U);
+  for (const double scale : {1e-250, 1.0, 1e250}) expect_solved(matrix, scale, 4);
+}
+
+TEST(SymmetricEigen, FindsEveryCopyOfARepeatedLeadingValue) {
+  for (const size_t first_copy : {0, 1, 2}) {
+    const auto value = [&](size_t i) {
+      return 1 / std::pow(i < first_copy || i > first_copy + 2 ? i + 1 : first_copy + 1, 0.5);
+    };
+    for (const size_t reflections : {0, 20}) {
+      for (const size_t wanted : {2, 3, 4, 5}) expect_solved(with_values(200, value, reflections), 1, wanted);
+    }
+  }
 }
 
 TEST(SymmetricEigen, ClusteredValues) {

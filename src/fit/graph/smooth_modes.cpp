@@ -1,11 +1,11 @@
 #include "fit/graph/smooth_modes.h"
 
-#include <Spectra/SymEigsSolver.h>
-
+#include <cmath>
 #include <numeric>
 
-#include "base/random.h"
+#include "base/error.h"
 #include "fit/graph/envelope_cholesky.h"
+#include "fit/linalg/lanczos.h"
 #include "fit/linalg/symmetric_eigen.h"
 #include "kernels/product.h"
 
@@ -13,9 +13,6 @@
 // ordinary symmetric one, and `roots` is the unit vector to leave out.
 namespace pgu {
 namespace {
-
-// Spectra cannot be cancelled during a restart, whose work grows with the square of the vectors.
-constexpr size_t kMostLanczosModes = 128;
 
 void solve_dense(Context& context, const SparseMatrix& stiffness, const std::vector<double>& roots,
                  Modes& modes) {
@@ -36,56 +33,34 @@ void solve_dense(Context& context, const SparseMatrix& stiffness, const std::vec
 }
 
 // The lowest values crowd together near 0. Those of the inverse lie far apart.
-struct Inverse {
-  using Scalar = double;
-
-  const EnvelopeCholesky& cholesky;
-  const std::vector<double>& roots;
-  double scale;
-
-  Eigen::Index rows() const { return static_cast<Eigen::Index>(roots.size()); }
-  Eigen::Index cols() const { return rows(); }
-  void remove_constant(double* y) const {
-    kernels::add_scaled(y, roots.data(), -kernels::dot(y, roots.data(), roots.size()), roots.size());
-  }
-  void perform_op(const double* in, double* out) const {
-    std::copy_n(in, roots.size(), out);
-    remove_constant(out);
-    for (size_t i = 0; i < roots.size(); ++i) out[i] *= roots[i];
-    cholesky.solve(out);
-    for (size_t i = 0; i < roots.size(); ++i) out[i] *= roots[i] * scale;
-    remove_constant(out);
-  }
-};
-
 void solve_sparse(Context& context, const SparseMatrix& stiffness, const std::vector<double>& roots,
                   double total_mass, uint64_t seed, Modes& modes) {
-  constexpr int kMostRestarts = 100;
   const size_t size = stiffness.size();
-  const size_t count = modes.values.size();
-  const size_t basis = 2 * count + 10;
-  const Reservation memory =
-      context.reserve(static_cast<double>(2 * basis * size * sizeof(double)), "the eigenvectors");
+  LanczosPlan plan{
+      .size = size, .count = modes.values.size(), .seed = seed, .restarts = 100, .tolerance = 1e-7};
+  const Reservation memory = context.reserve(plan.bytes(), "the eigenvectors");
   const EnvelopeCholesky cholesky(context, stiffness);
-  Inverse inverse{cholesky, roots, total_mass};
-  Random random(seed);
-  std::vector<double> start(size);
-  for (double& value : start) value = random.symmetric();
-
-  Spectra::SymEigsSolver<Inverse> solver(inverse, static_cast<Eigen::Index>(count),
-                                         static_cast<Eigen::Index>(basis));
-  // Spectra returns only the vectors that meet its tolerance, so a second run takes them as they are.
-  for (const double tolerance : {1e-7, HUGE_VAL}) {
-    solver.init(start.data());
-    solver.compute(Spectra::SortRule::LargestAlge, kMostRestarts, tolerance);
-    if (solver.info() == Spectra::CompInfo::Successful) break;
+  const auto remove_constant = [&](double* y) {
+    kernels::add_scaled(y, roots.data(), -kernels::dot(y, roots.data(), size), size);
+  };
+  const auto inverse = [&](const double* in, double* out) {
+    std::copy_n(in, size, out);
+    remove_constant(out);
+    for (size_t i = 0; i < size; ++i) out[i] *= roots[i];
+    cholesky.solve(out);
+    for (size_t i = 0; i < size; ++i) out[i] *= roots[i] * total_mass;
+    remove_constant(out);
+  };
+  std::optional<Eigenpairs> pairs = run_lanczos(plan, inverse);
+  if (!pairs) {
+    // A second run takes the vectors as they are.
     modes.converged = false;
+    plan.tolerance = HUGE_VAL;
+    pairs = run_lanczos(plan, inverse);
   }
-  const Eigen::VectorXd values = solver.eigenvalues();
-  const Eigen::MatrixXd vectors = solver.eigenvectors();
-  modes.vectors = Matrix(count, size);
-  std::copy_n(vectors.data(), vectors.size(), modes.vectors.data());
-  for (Eigen::Index m = 0; m < values.size(); ++m) modes.values[m] = total_mass / std::max(values[m], 1e-100);
+  require_finite(pairs ? 0 : NAN);
+  modes.vectors = std::move(pairs->vectors);
+  for (size_t m = 0; m < plan.count; ++m) modes.values[m] = total_mass / std::max(pairs->values[m], 1e-100);
 }
 
 }  // namespace
@@ -101,7 +76,7 @@ Modes smooth_modes(Context& context, const SparseMatrix& stiffness, const std::v
   const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
   std::vector<double> roots(size);
   for (size_t i = 0; i < size; ++i) roots[i] = std::sqrt(masses[i] / total);
-  if (size <= 4 * count + 64 || count > kMostLanczosModes) {
+  if (size <= 4 * count + 64 || count > LanczosPlan::kMostCount) {
     solve_dense(context, stiffness, roots, modes);
   } else {
     solve_sparse(context, stiffness, roots, total, seed, modes);

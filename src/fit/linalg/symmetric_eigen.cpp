@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "fit/linalg/lanczos.h"
 #include "kernels/product.h"
 
 namespace pgu {
@@ -20,6 +21,25 @@ void require_solved(Eigen::ComputationInfo info) { require_finite(info == Eigen:
 void normalize(double* vector, size_t size) {
   const double inverse = 1 / std::sqrt(kernels::dot(vector, vector, size));
   for (size_t j = 0; j < size; ++j) vector[j] *= inverse;
+}
+
+void multiply_symmetric(const Matrix& lower, const double* in, double* out) {
+  for (size_t i = 0; i < lower.rows(); ++i) {
+    out[i] = kernels::dot(lower[i], in, i + 1);
+    kernels::add_scaled(out, lower[i], in[i], i);
+  }
+}
+
+bool same_directions(const Matrix& left, const Matrix& right) {
+  constexpr double kTolerance = 1e-10;
+  const size_t size = left.columns();
+  for (size_t c = 0; c < left.rows(); ++c) {
+    std::vector<double> gap(left[c], left[c] + size);
+    kernels::add_scaled(gap.data(), right[c], -std::copysign(1.0, kernels::dot(left[c], right[c], size)),
+                        size);
+    if (!(kernels::dot(gap.data(), gap.data(), size) <= kTolerance * kTolerance)) return false;
+  }
+  return true;
 }
 
 // Gaussian elimination, with row swaps, of a tridiagonal matrix less a shift.
@@ -79,7 +99,7 @@ class ShiftedSolver {
 
 }  // namespace
 
-SymmetricEigen::SymmetricEigen(Context& context, Matrix matrix)
+SymmetricEigen::SymmetricEigen(Context& context, Matrix matrix, size_t wanted)
     : context_(context), matrix_(std::move(matrix)) {
   double largest = 0;
   for (size_t i = 0; i < size(); ++i) {
@@ -94,6 +114,7 @@ SymmetricEigen::SymmetricEigen(Context& context, Matrix matrix)
     solve_small();
     return;
   }
+  if (largest > 0 && solve_leading(wanted)) return;
   reduce();
   const auto side = static_cast<Eigen::Index>(size());
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
@@ -113,6 +134,32 @@ void SymmetricEigen::solve_small() {
     values_.push_back(solver.eigenvalues()[side - 1 - i] * scale_);
     rows.row(i) = solver.eigenvectors().col(side - 1 - i).transpose();
   }
+}
+
+// A repeated eigenvalue, of which Lanczos iteration may miss a copy, gives each start another vector. So two
+// runs that agree have missed nothing.
+bool SymmetricEigen::solve_leading(size_t count) {
+  LanczosPlan plan{.size = size(), .count = count, .seed = 0, .restarts = 0, .tolerance = 1e-13};
+  if (count == 0 || count > LanczosPlan::kMostCount || 6 * plan.basis() > size()) return false;
+  // A run gives up after about half the work of the reduction.
+  plan.restarts = size() / 3 / (plan.basis() - count);
+  context_.set_phase("finding components");
+  const Reservation memory = context_.reserve(2 * plan.bytes(), "the components");
+  std::array<std::optional<Eigenpairs>, 2> runs;
+  context_.parallel_for(runs.size(), static_cast<double>(4 * plan.basis() * matrix_.size()),
+                        [&](size_t run, size_t) {
+                          LanczosPlan own = plan;
+                          own.seed = run;
+                          runs[run] = run_lanczos(own, [&](const double* in, double* out) {
+                            context_.poll();
+                            multiply_symmetric(matrix_, in, out);
+                          });
+                        });
+  auto& [first, second] = runs;
+  if (!first || !second || !same_directions(first->vectors, second->vectors)) return false;
+  for (const double value : first->values) values_.push_back(value * scale_);
+  matrix_ = std::move(first->vectors);
+  return true;
 }
 
 // Householder reflections I - u u', from the last row up. Each sweep applies the update that the reflection
@@ -179,7 +226,7 @@ void SymmetricEigen::find_tridiagonal_vectors(Matrix& vectors) const {
 
 Matrix SymmetricEigen::vectors(size_t count) const {
   Matrix vectors(count, size());
-  if (size() <= kLargestSmall) {
+  if (diagonal_.empty()) {
     std::copy_n(matrix_.data(), vectors.size(), vectors.data());
     return vectors;
   }

@@ -5,13 +5,14 @@
 
 namespace pgu {
 
-// All eigenvalues of a symmetric matrix, and its leading eigenvectors on request. Eigen's own solver serves
+// The eigenvalues of a symmetric matrix, and its leading eigenvectors on request. Eigen's own solver serves
 // small matrices. It cannot be cancelled and always finds every vector, so large ones are reduced to
-// tridiagonal form in steps that poll, and their vectors come from inverse iteration.
+// tridiagonal form in steps that poll, and their vectors come from inverse iteration. Where only a few are
+// wanted, Lanczos iteration is tried first.
 class SymmetricEigen {
  public:
-  // Reads the lower triangle.
-  SymmetricEigen(Context& context, Matrix matrix);
+  // Reads the lower triangle. Values and vectors past the first `wanted` may be left out.
+  SymmetricEigen(Context& context, Matrix matrix, size_t wanted = SIZE_MAX);
 
   // Falling.
   const std::vector<double>& values() const { return values_; }
@@ -19,13 +20,14 @@ class SymmetricEigen {
   Matrix vectors(size_t count) const;
 
  private:
-  size_t size() const { return matrix_.rows(); }
+  size_t size() const { return matrix_.columns(); }
   void solve_small();
+  bool solve_leading(size_t count);
   void reduce();
   void find_tridiagonal_vectors(Matrix& vectors) const;
 
   Context& context_;
-  Matrix matrix_;  // if small, the vectors; otherwise, in row i, the reflection that cleared it
+  Matrix matrix_;  // the vectors; or, if reduced, in row i the reflection that cleared it
   double scale_ = 1;
   std::vector<double> diagonal_;
   std::vector<double> beside_;  // beside_[i] joins i and i + 1

@@ -73,7 +73,7 @@ Matrix placing_rows(Context& context, const MatrixOf<float>& paths, const std::v
     for (size_t q = 0; q <= p; ++q)
       products[p][q] = (products[p][q] - means[p] - means[q] + mean) * std::sqrt(shares[p] * shares[q]);
   }
-  const SymmetricEigen eigen(context, std::move(products));
+  const SymmetricEigen eigen(context, std::move(products), dimensions);
   const std::vector<double>& variances = eigen.values();
   while (dimensions > 0 && !(variances[dimensions - 1] > kLeastVariance * variances[0])) --dimensions;
   if (dimensions == 0) return Matrix(0, count);
