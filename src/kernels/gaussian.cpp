@@ -14,22 +14,20 @@ HWY_BEFORE_NAMESPACE();
 namespace pgu::kernels::HWY_NAMESPACE {
 
 // Adds the squares of whitened coordinates [row, row + Rows) to `norms`.
-template <size_t Rows, size_t Vectors, class D>
-HWY_INLINE void whiten_rows(D d, const double* triangle, size_t row, const double* offsets,
-                            hn::Vec<D>* norms) {
+template <size_t Rows, size_t Vectors, class D, class Factor>
+HWY_INLINE void whiten_rows(D d, const Factor& factor, size_t row, const double* offsets, hn::Vec<D>* norms) {
   constexpr size_t kN = hn::MaxLanes(D());
   hn::Vec<D> sums[Rows][Vectors];
-  const double* factors[Rows];
+  size_t starts[Rows];
   PGU_UNROLL for (size_t r = 0; r < Rows; ++r) {
-    factors[r] = triangle + (row + r) * (row + r + 1) / 2;
+    starts[r] = (row + r) * (row + r + 1) / 2;
     PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(d);
   }
   const auto add_column = [&](size_t j, size_t from) HWY_ATTR {
     PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
       const auto offset = hn::LoadU(d, offsets + (j * Vectors + v) * kN);
-      PGU_UNROLL for (size_t r = from; r < Rows; ++r) {
-        sums[r][v] = hn::MulAdd(hn::Set(d, factors[r][j]), offset, sums[r][v]);
-      }
+      PGU_UNROLL for (size_t r = from; r < Rows; ++r) sums[r][v] =
+          hn::MulAdd(factor(starts[r] + j), offset, sums[r][v]);
     }
   };
   for (size_t j = 0; j < row; ++j) add_column(j, 0);
@@ -39,51 +37,70 @@ HWY_INLINE void whiten_rows(D d, const double* triangle, size_t row, const doubl
   }
 }
 
-template <size_t Vectors, class D>
-HWY_INLINE void density_tile(D d, PanelsView<double> points, size_t first, const Gaussian& gaussian,
-                             double* out, double* offsets) {
+// Each lane is one pair of a point and a Gaussian. factor(i) is entry i of the whitening matrix, and
+// offset(j, v) coordinate j of x - mean in vector v.
+template <size_t Vectors, class D, class Factor, class Offset>
+HWY_INLINE void density_tile(D d, size_t depth, bool diagonal, hn::Vec<D> log_scale, const Factor& factor,
+                             const Offset& offset, double* out, double* offsets) {
   constexpr size_t kN = hn::MaxLanes(D());
   hn::Vec<D> norms[Vectors];
-  const double* columns[Vectors];
-  PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-    norms[v] = hn::Zero(d);
-    columns[v] = points.point(first + v * kN);
-  }
-  const auto offset = [&](size_t j, size_t v) HWY_ATTR {
-    return hn::Sub(hn::LoadU(d, columns[v] + j * points.kWidth), hn::Set(d, gaussian.mean[j]));
-  };
-  if (gaussian.diagonal) {
-    for (size_t j = 0; j < points.depth; ++j) {
+  PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) norms[v] = hn::Zero(d);
+  if (diagonal) {
+    for (size_t j = 0; j < depth; ++j) {
       PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-        const auto whitened = hn::Mul(offset(j, v), hn::Set(d, gaussian.whitening[j]));
+        const auto whitened = hn::Mul(offset(j, v), factor(j));
         norms[v] = hn::MulAdd(whitened, whitened, norms[v]);
       }
     }
   } else {
-    for (size_t j = 0; j < points.depth; ++j) {
+    for (size_t j = 0; j < depth; ++j) {
       PGU_UNROLL for (size_t v = 0; v < Vectors; ++v)
           hn::StoreU(offset(j, v), d, offsets + (j * Vectors + v) * kN);
     }
     size_t row = 0;
-    for (; row + 4 <= points.depth; row += 4)
-      whiten_rows<4, Vectors>(d, gaussian.whitening, row, offsets, norms);
-    for (; row < points.depth; ++row) whiten_rows<1, Vectors>(d, gaussian.whitening, row, offsets, norms);
+    for (; row + 4 <= depth; row += 4) whiten_rows<4, Vectors>(d, factor, row, offsets, norms);
+    for (; row < depth; ++row) whiten_rows<1, Vectors>(d, factor, row, offsets, norms);
   }
-  PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-    hn::StoreU(hn::MulAdd(norms[v], hn::Set(d, -0.5), hn::Set(d, gaussian.log_scale)), d,
-               out + first + v * kN);
+  PGU_UNROLL for (size_t v = 0; v < Vectors; ++v)
+      hn::StoreU(hn::MulAdd(norms[v], hn::Set(d, -0.5), log_scale), d, out + v * kN);
+}
+
+template <size_t Vectors, class D>
+HWY_INLINE void points_tile(D d, PanelsView<double> points, size_t first, const Gaussian& gaussian,
+                            double* out, double* scratch) {
+  const double* columns[Vectors];
+  PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) columns[v] = points.point(first + v * hn::MaxLanes(d));
+  density_tile<Vectors>(
+      d, points.depth, gaussian.diagonal, hn::Set(d, gaussian.log_scale),
+      [&](size_t i) HWY_ATTR { return hn::Set(d, gaussian.whitening[i]); },
+      [&](size_t j, size_t v) HWY_ATTR {
+        return hn::Sub(hn::LoadU(d, columns[v] + j * points.kWidth), hn::Set(d, gaussian.mean[j]));
+      },
+      out + first, scratch);
+}
+
+void point_log_densities(const double* point, size_t depth, PanelsView<double> gaussians, bool diagonal,
+                         double* out, double* scratch) {
+  const Tag<double> d;
+  for (size_t first = 0; first < gaussians.points; first += kLanes<double>) {
+    const auto entry = [d, lanes = gaussians.point(first)](size_t i)
+                           HWY_ATTR { return hn::Load(d, lanes + i * PanelsView<double>::kWidth); };
+    density_tile<1>(
+        d, depth, diagonal, entry(0), [&](size_t i) HWY_ATTR { return entry(1 + depth + i); },
+        [&](size_t j, size_t) HWY_ATTR { return hn::Sub(hn::Set(d, point[j]), entry(1 + j)); }, out + first,
+        scratch);
   }
 }
 
 void gaussian_log_densities(PanelsView<double> points, const Gaussian& gaussian, double* out,
                             double* scratch) {
   if (points.points == 1) {
-    density_tile<1>(hn::CappedTag<double, 1>(), points, 0, gaussian, out, scratch);
+    points_tile<1>(hn::CappedTag<double, 1>(), points, 0, gaussian, out, scratch);
     return;
   }
   const Gaussian local = gaussian;  // The stores cannot change a copy.
   for (size_t first = 0; first < points.points; first += 2 * kLanes<double>) {
-    density_tile<2>(Tag<double>(), points, first, local, out, scratch);
+    points_tile<2>(Tag<double>(), points, first, local, out, scratch);
   }
 }
 
@@ -152,12 +169,18 @@ HWY_AFTER_NAMESPACE();
 namespace pgu::kernels {
 
 HWY_EXPORT(gaussian_log_densities);
+HWY_EXPORT(point_log_densities);
 HWY_EXPORT(normalize_logs);
 HWY_EXPORT(largest_terms);
 
 void gaussian_log_densities(PanelsView<double> points, const Gaussian& gaussian, double* out,
                             double* scratch) {
   HWY_DYNAMIC_DISPATCH(gaussian_log_densities)(points, gaussian, out, scratch);
+}
+
+void point_log_densities(const double* point, size_t depth, PanelsView<double> gaussians, bool diagonal,
+                         double* out, double* scratch) {
+  HWY_DYNAMIC_DISPATCH(point_log_densities)(point, depth, gaussians, diagonal, out, scratch);
 }
 
 void normalize_logs(double* terms, size_t k, size_t count, size_t stride, double* log_sums) {

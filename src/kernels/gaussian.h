@@ -19,6 +19,11 @@ struct Gaussian {
 void gaussian_log_densities(PanelsView<double> points, const Gaussian& gaussian, double* out,
                             double* scratch);
 
+// The same bits for one point under many Gaussians, each given as its log_scale, mean and whitening in a row.
+// `out` has room for the padded Gaussians.
+void point_log_densities(const double* point, size_t depth, PanelsView<double> gaussians, bool diagonal,
+                         double* out, double* scratch);
+
 // `terms` is k by stride, with a column of logarithms for each of `count` points. Turns each column into
 // shares that sum to 1, and writes the logarithm of its sum. `stride` is PanelsView::padded(count), or 1 for
 // one point.

@@ -83,7 +83,22 @@ std::unique_ptr<Body> Mixture::read(ByteReader& in, const Encoding& encoding, co
   auto mixture = std::make_unique<Mixture>(encoding, std::move(parameters));
   for (const double scale : mixture->log_scales_)
     require_intact(std::isfinite(scale), "a covariance is not positive");
+  mixture->lay_across_lanes();
   return mixture;
+}
+
+void Mixture::lay_across_lanes() {
+  constexpr size_t kMostValues = 262144;
+  const size_t depth = gaussians_.size();
+  std::vector<double> entries(1 + depth + parameters_.whitening.columns());
+  if (k() == 1 || PanelsView<double>::padded(k()) * entries.size() > kMostValues) return;
+  across_lanes_.reshape(k(), entries.size());
+  for (size_t c = 0; c < k(); ++c) {
+    entries[0] = log_scales_[c];
+    std::copy_n(whitening(c), parameters_.whitening.columns(),
+                std::copy_n(gaussian_means_[c], depth, entries.data() + 1));
+    across_lanes_.set_point(c, entries.data());
+  }
 }
 
 void Mixture::write(ByteWriter& out) const {
@@ -99,24 +114,37 @@ double Mixture::work_per_row() const {
   return static_cast<double>(k() * (2 * parameters_.whitening.columns() + 40));
 }
 
-size_t Mixture::log_terms(const double* points, size_t count, Scratch& scratch) const {
+void Mixture::gaussian_terms(const double* points, size_t count, size_t stride, Scratch& scratch) const {
   using View = PanelsView<double>;
   const size_t width = centers().columns();
   const size_t depth = gaussians_.size();
-  const size_t stride = count == 1 ? 1 : View::padded(count);
+  const bool diagonal = is_diagonal(parameters_.covariance);
+  scratch.work.resize(depth * (View::kStep + 1));
+  if (count == 1 && across_lanes_.points() > 0) {
+    double* point = scratch.work.data() + depth * View::kStep;
+    for (size_t j = 0; j < depth; ++j) point[j] = points[gaussians_[j]];
+    return kernels::point_log_densities(point, depth, across_lanes_.view(), diagonal, scratch.values.data(),
+                                        scratch.work.data());
+  }
   scratch.panels.reshape(count, depth);
   for (size_t i = 0; i < count; ++i) {
     double* out = scratch.panels.point(i);
     for (size_t j = 0; j < depth; ++j) out[j * View::kWidth] = points[i * width + gaussians_[j]];
   }
-  scratch.values.resize((k() + 1) * stride);
-  scratch.work.resize(depth * View::kStep);
-  double* terms = scratch.values.data();
   for (size_t c = 0; c < k(); ++c) {
-    const kernels::Gaussian gaussian{gaussian_means_[c], whitening(c), is_diagonal(parameters_.covariance),
-                                     log_scales_[c]};
-    kernels::gaussian_log_densities(scratch.panels.view(), gaussian, terms + c * stride, scratch.work.data());
+    const kernels::Gaussian gaussian{gaussian_means_[c], whitening(c), diagonal, log_scales_[c]};
+    kernels::gaussian_log_densities(scratch.panels.view(), gaussian, &scratch.values[c * stride],
+                                    scratch.work.data());
   }
+}
+
+size_t Mixture::log_terms(const double* points, size_t count, Scratch& scratch) const {
+  using View = PanelsView<double>;
+  const size_t width = centers().columns();
+  const size_t stride = count == 1 ? 1 : View::padded(count);
+  scratch.values.resize(std::max((k() + 1) * stride, View::padded(k())));
+  gaussian_terms(points, count, stride, scratch);
+  double* terms = scratch.values.data();
   for (const Encoding::CategoryRange range : categories_) {
     for (size_t i = 0; i < count; ++i) {
       const size_t value = value_in(points + i * width, range);

@@ -45,7 +45,9 @@ class Mixture final : public Clustering {
   std::string_view tag() const override { return kTag; }
   void write(ByteWriter& out) const override;
   size_t k() const override { return parameters_.weights.size(); }
-  size_t bytes() const override { return parameters_.means.bytes() + parameters_.whitening.bytes(); }
+  size_t bytes() const override {
+    return parameters_.means.bytes() + parameters_.whitening.bytes() + across_lanes_.bytes();
+  }
   const Matrix& centers() const override { return parameters_.means; }
   double work_per_row() const override;
   const Parameters& parameters() const { return parameters_; }
@@ -67,6 +69,8 @@ class Mixture final : public Clustering {
     return parameters_.whitening[parameters_.whitening.rows() == 1 ? 0 : label];
   }
   double whitening_diagonal(size_t label, size_t i) const;
+  void lay_across_lanes();
+  void gaussian_terms(const double* points, size_t count, size_t stride, Scratch& scratch) const;
   // Fills scratch.values with log(weight * density), k by the stride that it returns, and leaves room for one
   // more row.
   size_t log_terms(const double* points, size_t count, Scratch& scratch) const;
@@ -77,7 +81,8 @@ class Mixture final : public Clustering {
   std::vector<Encoding::CategoryRange> categories_;
   Matrix gaussian_means_;
   std::vector<double> log_scales_;
-  Matrix log_chances_;  // width by k; used for category coordinates
+  Matrix log_chances_;           // width by k; used for category coordinates
+  Panels<double> across_lanes_;  // the Gaussians, for rows that come one at a time; may be empty
 };
 
 }  // namespace pgu

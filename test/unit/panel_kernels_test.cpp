@@ -174,6 +174,27 @@ TEST(GaussianKernels, LogDensitiesAreTheSameAloneAsInABatch) {
   }
 }
 
+TEST(GaussianKernels, OnePointUnderManyGaussiansGivesTheSameBits) {
+  for (const bool diagonal : {true, false}) {
+    for_each_shape({1, 3, 17}, [&](const Matrix& points, const Matrix& means) {
+      const size_t depth = points.columns();
+      const Matrix rows =
+          gaussian_matrix(means.rows(), 1 + depth + (diagonal ? depth : depth * (depth + 1) / 2), 7);
+      const auto gaussians = Panels<double>::of_rows(rows.data(), rows.rows(), rows.columns());
+      std::vector<double> scratch(depth * PanelsView<double>::kStep);
+      std::vector<double> all(PanelsView<double>::padded(rows.rows()));
+      kernels::point_log_densities(points[0], depth, gaussians.view(), diagonal, all.data(), scratch.data());
+      for (size_t c = 0; c < rows.rows(); ++c) {
+        double alone = 0;
+        kernels::gaussian_log_densities(Panels<double>::of_rows(points[0], 1, depth).view(),
+                                        {rows[c] + 1, rows[c] + 1 + depth, diagonal, rows[c][0]}, &alone,
+                                        scratch.data());
+        ASSERT_EQ(all[c], alone);
+      }
+    });
+  }
+}
+
 TEST(GaussianKernels, NormalizeLogsAndFindTheFirstLargest) {
   for_each_shape(kRowCounts, [](const Matrix& points, const Matrix& components) {
     const size_t count = points.rows();
