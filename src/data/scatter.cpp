@@ -120,9 +120,7 @@ void Scatter::expand(const Layout& layout, RowBatch& rows) {
 
   Matrix wider(indicators_.empty() ? 0 : rows.size(), columns());
   Matrix& out = indicators_.empty() ? values : wider;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    for (size_t slot = 0; slot < slots(); ++slot) out[i][slot] = values[i][slot] - origins_[slot];
-  }
+  kernels::subtract_origin(values.data(), rows.size(), slots(), origins_.data(), out.data(), out.columns());
   for_each_indicator([&](size_t i, Indicator indicator) {
     out[i][indicator.slot] = 0;
     out[i][column_of(indicator)] = 1;
@@ -144,7 +142,7 @@ void Scatter::add(const Layout& layout, RowBatch& rows) {
   expand(layout, rows);
   const size_t count = rows.size();
   const size_t width = columns();
-  const double weight = std::accumulate(rows.weights.begin(), rows.weights.end(), 0.0);
+  const double weight = std::reduce(rows.weights.begin(), rows.weights.end());
   std::vector<double> mean(width);
   kernels::add_weighted_rows(rows.values.data(), count, width, rows.weights.data(), mean.data());
   for (double& value : mean) value /= weight;
@@ -152,7 +150,9 @@ void Scatter::add(const Layout& layout, RowBatch& rows) {
   // The distance between the old mean and the batch's enters as one more row.
   rows.values.append(means_.data());
   rows.weights.push_back(weight_ * (weight / (weight_ + weight)));
-  for (double& scale : rows.weights) scale = scale == 1 ? 1 : std::sqrt(scale);
+  for (double& scale : rows.weights) {
+    if (scale != 1) scale = std::sqrt(scale);
+  }
   Workspace& space = workspace(count);
   space.turn = 1 - space.turn;
   Panels<double>& packed = space.columns[space.turn];

@@ -77,7 +77,7 @@ void Sketch::flush(Widening widening) {
       rows.counts.push_back(header.count);
     });
   }
-  weight_ = std::accumulate(rows.weights.begin(), rows.weights.end(), weight_);
+  weight_ += std::reduce(rows.weights.begin(), rows.weights.end());
 
   std::optional<RowBatch> unlogged;
   if (sample_ && !layout().log_slots().empty()) unlogged = rows;

@@ -48,6 +48,15 @@ void narrow(const double* values, size_t count, float* out) {
   });
 }
 
+void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
+                     size_t out_stride) {
+  for (size_t i = 0; i < count; ++i, rows += width, out += out_stride) {
+    for_columns(width, [&](auto d, size_t j) HWY_ATTR {
+      hn::StoreU(hn::Sub(hn::LoadU(d, rows + j), hn::LoadU(d, origin + j)), d, out + j);
+    });
+  }
+}
+
 void divide(double* values, size_t count, double divisor) {
   for_columns(count, [&](auto d, size_t j) HWY_ATTR {
     hn::StoreU(hn::Div(hn::LoadU(d, values + j), hn::Set(d, divisor)), d, values + j);
@@ -217,6 +226,7 @@ HWY_EXPORT(widen);
 HWY_EXPORT(narrow);
 HWY_EXPORT(narrow_offsets);
 HWY_EXPORT(select_rows);
+HWY_EXPORT(subtract_origin);
 HWY_EXPORT(divide);
 HWY_EXPORT(tidy_values);
 HWY_EXPORT(add_by_label);
@@ -246,6 +256,11 @@ void narrow_offsets(const double* rows, size_t count, size_t width, const double
 size_t select_rows(const double* rows, size_t count, size_t width, const double* keys, double least,
                    uint32_t* positions, double* out) {
   return HWY_DYNAMIC_DISPATCH(select_rows)(rows, count, width, keys, least, positions, out);
+}
+
+void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
+                     size_t out_stride) {
+  HWY_DYNAMIC_DISPATCH(subtract_origin)(rows, count, width, origin, out, out_stride);
 }
 
 void divide(double* values, size_t count, double divisor) {

@@ -23,6 +23,10 @@ void narrow_offsets(const double* rows, size_t count, size_t width, const double
 size_t select_rows(const double* rows, size_t count, size_t width, const double* keys, double least,
                    uint32_t* positions, double* out);
 
+// out[i * out_stride + j] = rows[i][j] - origin[j]. `out` may be `rows`.
+void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
+                     size_t out_stride);
+
 void divide(double* values, size_t count, double divisor);
 
 // Turns -0 into 0, and returns the largest magnitude; it is not finite if any value is not.

@@ -109,6 +109,16 @@ TEST(RowKernels, NarrowOffsetsSubtractsFirstAndStaysFinite) {
   });
 }
 
+TEST(RowKernels, SubtractOriginLeavesTheRestOfAWiderRow) {
+  for_each_width([](const Matrix& rows, size_t width) {
+    Matrix out(kRows, width + 1);
+    kernels::subtract_origin(rows.data(), kRows, width, rows[1], out.data(), out.columns());
+    for (size_t i = 0; i < kRows; ++i) {
+      for (size_t j = 0; j <= width; ++j) ASSERT_EQ(out[i][j], j < width ? rows[i][j] - rows[1][j] : 0);
+    }
+  });
+}
+
 TEST(RowKernels, SelectRowsAboveTheLeastKey) {
   for_each_width([](const Matrix& rows, size_t width) {
     const std::vector<double> keys = {3, 1, 0, 2, 1};
