@@ -98,6 +98,9 @@ EMBEDDINGS = Dataset("embeddings", "100k x 768 unit vectors", lambda random: dra
 EMBEDDINGS_256 = Dataset(
     "embeddings_256", "100k x 256 unit vectors", lambda random: draw_embeddings(random, 100_000, 256)
 )
+EMBEDDINGS_3072 = Dataset(
+    "embeddings_3072", "2k x 3,072 unit vectors", lambda random: draw_embeddings(random, 2_000, 3072)
+)
 GROUPS = Dataset(
     "groups",
     "10,000 groups of 100 x 8",

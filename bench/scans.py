@@ -31,11 +31,11 @@ def streaming() -> Iterator[Case]:
     yield Case(f"feature_sketch: {datasets.EIGHT.title}", partial(aggregate, datasets.EIGHT, "feature_sketch(v)", 1.5))
 
 
-def wide_pca(dataset: Dataset, db: Database) -> Row:
+def wide_pca(dataset: Dataset, components: int, db: Database) -> Row:
     table = db.load(dataset)
     scan = db.scan_seconds(table)
-    seconds = db.seconds(f"SELECT pca_fit(v, 50) FROM {table}")
-    peer = time_peer(lambda seed: PCA(50, random_state=seed).fit(dataset.rows()), lambda _: 0).seconds
+    seconds = db.seconds(f"SELECT pca_fit(v, {components}) FROM {table}")
+    peer = time_peer(lambda seed: PCA(components, random_state=seed).fit(dataset.rows()), lambda _: 0).seconds
     share = (seconds - scan) / peer
     return {
         "ours": duration(seconds),
@@ -47,8 +47,8 @@ def wide_pca(dataset: Dataset, db: Database) -> Row:
 
 
 def wide() -> Iterator[Case]:
-    for dataset in datasets.FASHION, datasets.EMBEDDINGS:
-        yield Case(f"{dataset.title}, 50 components", partial(wide_pca, dataset))
+    for dataset, components in (datasets.FASHION, 50), (datasets.EMBEDDINGS, 50), (datasets.EMBEDDINGS_3072, 2):
+        yield Case(f"{dataset.title}, {components} components", partial(wide_pca, dataset, components))
 
 
 def fit_call(function: str, features: str, k: int) -> str:
@@ -68,10 +68,10 @@ def scoring_row(db: Database, scanned: str, target: float, direct: float | None,
     }
 
 
-def one_model(dataset: Dataset, features: str, function: str, k: int, target: float, db: Database) -> Row:
+def one_model(dataset: Dataset, features: str, function: str, fit: str, target: float, db: Database) -> Row:
     """Each figure is the slowest of its ways to pass the model. `features` is v, or t for named columns."""
     table = db.load(dataset) if features == "v" else db.as_columns(dataset)
-    models = db.derive(f"{table}_{function}", f"SELECT {fit_call(function, features, k)} AS model FROM {table} t")
+    models = db.derive(f"{table}_{fit.partition('(')[0]}", f"SELECT {fit} AS model FROM {table} t")
     model = db.value(f"SELECT model FROM {models}")
 
     def select(argument: str) -> str:
@@ -102,9 +102,15 @@ def scoring() -> Iterator[Case]:
     for function in TOTALS:
         for dataset, k, target in (datasets.PLANE, 100, 1.5), (datasets.EIGHT, 16, 1.5), (datasets.EMBEDDINGS, 256, 3):
             size = f", k={k}" if function == "cluster_assign" else ""
-            yield Case(f"{function}: {dataset.title}{size}", partial(one_model, dataset, "v", function, k, target))
+            fit = fit_call(function, "v", k)
+            yield Case(f"{function}: {dataset.title}{size}", partial(one_model, dataset, "v", function, fit, target))
         yield Case(f"{function}: 2M x 8, joined to 1,000 models", partial(many_models, function))
-        yield Case(f"{function}: 2M x 8, named columns", partial(one_model, datasets.EIGHT, "t", function, 16, 3))
+        fit = fit_call(function, "t", 16)
+        yield Case(f"{function}: 2M x 8, named columns", partial(one_model, datasets.EIGHT, "t", function, fit, 3))
+    yield Case(
+        "cluster_assign: 2M x 8, a mixture of 16",
+        partial(one_model, datasets.EIGHT, "v", "cluster_assign", "gmm_fit(v, 16)", 1.5),
+    )
 
 
 def in_milliseconds(seconds: float, target: float) -> Row:
