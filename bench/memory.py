@@ -52,9 +52,7 @@ def one_group(call: str, db: Database) -> Row:
 
 def wide_rows(_: Database) -> Row:
     fit = "kmeans_agg(array_fill((g % 7)::float8 + g * 1e-9, ARRAY[1536]), 7)"
-    return watch(
-        f"SELECT 'SSE ' || round((model_info({fit}) ->> 'sse')::numeric, 3) FROM generate_series(1, 90000) g"
-    )
+    return watch(f"SELECT 'SSE ' || round((model_info({fit}) ->> 'sse')::numeric, 3) FROM generate_series(1, 90000) g")
 
 
 def hashed_groups(call: str, dataset: datasets.Dataset, groups: int, db: Database) -> Row:
