@@ -21,6 +21,7 @@ LONG_QUERIES = [
     (MANY_RESTARTS, [20, 200, 1000]),
     (WIDE_PCA, [200, 1000, 2500]),
     ("SELECT pca_fit(v) FROM wide WHERE g <= 300", [600, 1200]),
+    ("SELECT pca_fit(v, 128) FROM wide, generate_series(1, 50) n WHERE g <= 300 GROUP BY n", [1200, 1800]),
     ("SELECT factor_fit(v, 200) FROM wide WHERE g <= 300", [600, 1500]),
     ("SELECT ica_fit(v[1:600]) FROM wide", [300, 1500]),
     ("""SELECT kmeans_agg(v, NULL, '{"k_max": 20000}') FROM narrow""", [300, 1500]),
