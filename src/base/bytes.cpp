@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/product_limits.h"
 #include "base/text.h"
 
 namespace pgu {
@@ -106,6 +107,13 @@ double ByteReader::get_nonnegative() {
   const double number = get_number();
   require_intact(number >= 0, "a number is negative");
   return number;
+}
+
+double ByteReader::get_weight() {
+  const double weight = get_number();
+  require_intact(weight == 0 || (weight >= kMinMagnitude * 0x1p-64 && weight <= kMaxWeight * 0x1p64),
+                 "a weight is out of range");
+  return weight;
 }
 
 size_t ByteReader::get_count(size_t least, size_t most) {

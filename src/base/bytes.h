@@ -68,6 +68,8 @@ class ByteReader {
   bool get_flag() { return get_enum(true); }
   double get_number();
   double get_nonnegative();
+  // 0, or a size that sums and shares of the weights of rows can have.
+  double get_weight();
   size_t get_count(size_t least, size_t most);
   std::string_view get_raw(size_t bytes);
   std::vector<double> get_numbers(size_t count);

@@ -223,14 +223,12 @@ PrioritySample PrioritySample::read(Context& context, const Layout& layout, Byte
   sample.thinned_ = in.get_flag();
   sample.format_.floats = in.get_flag();
   const RecordFormat& format = sample.format_;
-  const double most_weight = kMaxWeight * 0x1p64;
   std::vector<double> row(format.width);
   for (size_t left = in.get_count(0, sample.most_rows()); left > 0; --left) {
     if (left % 64 == 0) context.poll();
-    const RecordHeader header{in.get_number(), in.get_number()};
-    require_intact(
-        header.weight > 0 && header.weight <= most_weight && header.count > 0 && header.count <= 0x1p63,
-        "a weight is out of range");
+    const RecordHeader header{in.get_weight(), in.get_weight()};
+    require_intact(header.weight > 0 && header.count > 0 && header.count <= 0x1p63,
+                   "a weight is out of range");
     const std::string_view values = in.get_raw(format.value_bytes());
     std::byte* record = sample.chain_.append(context.pool(), format.bytes());
     std::copy(values.begin(), values.end(), reinterpret_cast<char*>(record) + sizeof(RecordHeader));

@@ -274,7 +274,7 @@ void Scatter::write(ByteWriter& out) const {
 Scatter Scatter::read(Context& context, const Layout& layout, ByteReader& in) {
   const size_t slots = layout.slots();
   Scatter scatter(context, 0);
-  scatter.weight_ = in.get_nonnegative();
+  scatter.weight_ = in.get_weight();
   for (size_t slot = 0; slot < slots; ++slot) {
     const bool known = in.get_flag();
     const double origin = in.get_number();

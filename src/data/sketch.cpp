@@ -194,7 +194,7 @@ std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes) {
   census.categories = envelope.section("CENS", [&](ByteReader& in) {
     census.rows = static_cast<double>(in.get<uint64_t>());
     census.skipped = static_cast<double>(in.get<uint64_t>());
-    sketch->weight_ = in.get_nonnegative();
+    sketch->weight_ = in.get_weight();
     census.magnitude = in.get_nonnegative();
     census.estimated = in.get_flag();
     return Categories::read(layout, in);

@@ -80,8 +80,7 @@ void SlotStats::write(ByteWriter& out) const { out.put_values(slots_); }
 SlotStats SlotStats::read(ByteReader& in, size_t slots) {
   SlotStats stats(slots);
   for (Slot& slot : stats.slots_) {
-    slot = {in.get_nonnegative(), in.get_number(), in.get_nonnegative(), in.get_number(),
-            in.get_nonnegative()};
+    slot = {in.get_weight(), in.get_number(), in.get_nonnegative(), in.get_number(), in.get_nonnegative()};
     require_intact(std::abs(slot.mean) <= 2 * kMaxMagnitude, "a mean is out of range");
   }
   return stats;

@@ -105,5 +105,33 @@ TEST(ScoreRanks, AreExactForFewScoresAndCloseForMany) {
   for (double i = 0; i < 10000; i += 37) EXPECT_NEAR(many.share_below(i * i), i / 10000, 0.005);
 }
 
+TEST(StoredSketch, RefusesWeightsThatNoRowsCouldHave) {
+  const std::string sketch = fit_bytes({"sketch"}, point_table(matrix_of({{1}, {2}, {9}})));
+  // Past the tag and the length: the total weight, that of a slot and of the products, and a row's weight and
+  // count.
+  const std::pair<const char*, size_t> places[] = {
+      {"CENS", 16}, {"STAT", 0}, {"PROD", 0}, {"SAMP", 10}, {"SAMP", 18}};
+  for (const auto& [tag, offset] : places) {
+    for (const double weight : {5e-315, 1e-200, 1e160}) {
+      SCOPED_TRACE(concat(tag, " + ", offset, " = ", weight));
+      std::string forged = sketch;
+      std::memcpy(&forged[forged.find(tag) + 8 + offset], &weight, sizeof weight);
+      stamp_digest(forged);
+      Sandbox sandbox;
+      EXPECT_FAULT(fit_sketches(sandbox.context, {"gmm"}, {forged}), kDamaged);
+    }
+  }
+}
+
+TEST(StoredSketch, KeepsTheLightestAndHeaviestWeightsThroughThinning) {
+  for (const double weight : {kMinMagnitude, kMaxWeight}) {
+    Table table = point_table(blobs(200, 2, 2, 1));
+    table.weights.assign(200, weight);
+    const std::string sketch = fit_bytes({"sketch", std::nullopt, {{"rows", 20}}}, table);
+    Sandbox sandbox;
+    EXPECT_EQ(decode(fit_sketches(sandbox.context, {"kmeans", 2}, {sketch})).body->k(), 2U);
+  }
+}
+
 }  // namespace
 }  // namespace pgu::test
