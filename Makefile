@@ -11,13 +11,16 @@ PG_OBJECTS := $(patsubst src/pg/%.cpp,$(PG_BUILD)/%.o,$(sort $(wildcard src/pg/*
 EXTENSION_SQL := build/$(EXTENSION)--$(EXTVERSION).sql
 LIBRARY := $(PG_BUILD)/$(EXTENSION).so
 
-DATA_built = $(EXTENSION_SQL)
-DATA = $(wildcard sql/upgrades/*.sql)
+EARLIER_VERSIONS := $(filter-out $(EXTVERSION),$(patsubst sql/released/%.sql,%,$(wildcard sql/released/*.sql)))
+EARLIER_SQL := $(EARLIER_VERSIONS:%=build/$(EXTENSION)--%.sql)
+UPGRADE_SQL := $(EARLIER_VERSIONS:%=build/$(EXTENSION)--%--$(EXTVERSION).sql)
+
+DATA_built = $(EXTENSION_SQL) $(EARLIER_SQL) $(UPGRADE_SQL)
 REGRESS := $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=$(EXTENSION) --encoding=UTF8
 EXTRA_CLEAN = build
 
-# PGXS would compile bitcode from C++20 with an older standard.
+# PGXS would compile bitcode from C++23 with an older standard.
 override with_llvm = no
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
@@ -30,19 +33,28 @@ installcheck: export PGOPTIONS += -c $(EXTENSION).progress=-1
 BOUNDARY_FLAGS = $(CORE_FLAGS) -fno-strict-aliasing -fwrapv -isystem $(includedir_server) -idirafter $(includedir) \
   -idirafter src/pg/fallback
 
-$(PG_BUILD)/%.o: src/pg/%.cpp core.mk
+$(PG_BUILD)/%.o: src/pg/%.cpp core.mk | compiler
 	@mkdir -p $(@D)
 	$(CORE_CXX) $(BOUNDARY_FLAGS) -MMD -MP -c $< -o $@
 
 -include $(PG_OBJECTS:.o=.d)
 
 # Linked here rather than as MODULE_big, so that each PostgreSQL version has a library of its own in build/.
+# The server has loaded the system's libstdc++ for ICU, which may be older than ours. So ours is linked in, and hidden.
 $(LIBRARY): $(PG_OBJECTS) $(CORE_OBJECTS) src/pg/exports.map
-	$(CORE_CXX) $(CORE_FLAGS) -shared -Wl,--version-script=src/pg/exports.map -Wl,-z,relro,-z,now -o $@ $(filter %.o,$^) $(CORE_LIBS)
+	$(CORE_CXX) $(CORE_FLAGS) -shared -static-libstdc++ -static-libgcc -Wl,--version-script=src/pg/exports.map \
+	  -Wl,-z,relro,-z,now -o $@ $(filter %.o,$^) $(CORE_LIBS)
 
 $(EXTENSION_SQL): sql/extension/expand.awk $(sort $(wildcard sql/extension/*.sql))
 	@mkdir -p $(@D)
 	awk -f $^ > $@
+
+$(EARLIER_SQL): build/$(EXTENSION)--%.sql: sql/released/%.sql
+	install -D -m 644 $< $@
+
+# An upgrade defines everything again in place, so it cannot fall behind the install script, and views stay.
+$(UPGRADE_SQL): $(EXTENSION_SQL)
+	sed -e 's/^CREATE /CREATE OR REPLACE /' -e '1s/CREATE EXTENSION $(EXTENSION)/ALTER EXTENSION $(EXTENSION) UPDATE/' $< > $@
 
 .PHONY: install-library uninstall-library
 install: install-library

@@ -2,23 +2,28 @@
 # Set CORE_BUILD and CORE_EXTRA_FLAGS to build a variant, such as one with sanitizers.
 
 CORE_BUILD ?= build/core
-CORE_CXX ?= $(shell command -v ccache) c++
+CORE_CXX ?= $(shell command -v ccache) g++
 CORE_OPTIMIZE ?= -O3
 CORE_SOURCES := $(sort $(shell find src -name '*.cpp' -not -path 'src/pg/*'))
 CORE_OBJECTS := $(CORE_SOURCES:src/%.cpp=$(CORE_BUILD)/%.o)
-CORE_LIBS := $(shell pkg-config --libs libhwy) -pthread
+CORE_LIBS := $(shell pkg-config --libs libhwy libutf8proc) -pthread
 
-# GCC 12 raises the last two inside std::string and std::variant.
-CORE_WARNINGS := -Wall -Wextra $(WERROR) -Wno-missing-field-initializers -Wno-unknown-warning-option \
-  -Wno-restrict -Wno-maybe-uninitialized
+CORE_WARNINGS := -Wall -Wextra $(WERROR) -Wno-missing-field-initializers
 
 # Contraction would let the reference distance differ between CPUs. Eigen's assertions would abort the backend.
-CORE_FLAGS := -std=c++20 $(CORE_OPTIMIZE) -g1 -fPIC -pthread -fvisibility=hidden -fvisibility-inlines-hidden \
+CORE_FLAGS := -std=c++23 $(CORE_OPTIMIZE) -g1 -fPIC -pthread -fvisibility=hidden -fvisibility-inlines-hidden \
   -ffp-contract=off -fno-math-errno $(CORE_WARNINGS) -Isrc \
   $(patsubst -I%,-isystem %,$(shell pkg-config --cflags eigen3 libhwy)) \
   -DEIGEN_NO_DEBUG -DEIGEN_DONT_PARALLELIZE $(CORE_EXTRA_FLAGS)
 
-$(CORE_BUILD)/%.o: src/%.cpp core.mk
+# Makes clang use the C++ library of g++.
+CLANG_FLAGS = --gcc-install-dir=$(dir $(shell g++ -print-libgcc-file-name))
+
+.PHONY: compiler
+compiler:
+	@scripts/check-compiler $(CORE_CXX)
+
+$(CORE_BUILD)/%.o: src/%.cpp core.mk | compiler
 	@mkdir -p $(@D)
 	$(CORE_CXX) $(CORE_FLAGS) -MMD -MP -c $< -o $@
 

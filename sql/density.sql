@@ -71,7 +71,7 @@ SELECT fact(m, 'k') AS k, model_info(m) -> 'converged' AS converged, min(size), 
 FROM (SELECT dbscan_fit(10 * run + g, 2) AS m FROM generate_series(1, 20000) run, generate_series(1, 7) g) s,
      cluster_centers(m) GROUP BY 1, 2;
 -- On the sample in a sketch, a row that stands for nine on average, and a few more at most, is no cluster of five.
-SELECT fact(hdbscan_fit(sketch, 5), 'min_cluster_size') BETWEEN 45 AND 60 AS five_landmarks, fact(hdbscan_fit(sketch, 2500), 'k') AS k,
+SELECT (SELECT min(size) >= 20 FROM cluster_centers(hdbscan_fit(sketch, 5))) AS five_landmarks, fact(hdbscan_fit(sketch, 2500), 'k') AS k,
        fact(dbscan_fit(sketch, 0.5), 'k') AS k_within_half
 FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;
 SELECT model_info(dbscan_fit(sketch, 2)) -> 'estimated' AS estimated FROM (SELECT feature_sketch(v, '{"rows": 800}') AS sketch FROM many) s;

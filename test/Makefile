@@ -24,13 +24,13 @@ tsan:
 	+TSAN_OPTIONS=halt_on_error=1 $(variant) CORE_EXTRA_FLAGS=-fsanitize=thread unit
 
 fuzz:
-	+$(variant) CORE_CXX='$(shell command -v ccache) clang++' \
+	+$(variant) CORE_CXX='$(shell command -v ccache) clang++-22 $(CLANG_FLAGS)' \
 	  CORE_EXTRA_FLAGS='$(MEMORY_CHECKS) -fsanitize=fuzzer-no-link' run-fuzzers
 
 TEST_BUILD := $(CORE_BUILD)/test
 UNIT_OBJECTS := $(patsubst test/%.cpp,$(TEST_BUILD)/%.o,$(sort $(wildcard test/unit/*.cpp)))
 
-$(TEST_BUILD)/%.o: test/%.cpp core.mk
+$(TEST_BUILD)/%.o: test/%.cpp core.mk | compiler
 	@mkdir -p $(@D)
 	$(CORE_CXX) $(CORE_FLAGS) -O1 -Itest -MMD -MP -c $< -o $@
 

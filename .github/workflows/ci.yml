@@ -12,9 +12,9 @@ jobs:
   check:
     name: ${{ matrix.name }}
     runs-on: ubuntu-latest
-    # Its PostgreSQL is 15, and the formatting is that of its clang-format.
+    # It has PostgreSQL 15 and clang 22. GCC 16 comes from conda-forge.
     container: debian:12
-    timeout-minutes: 40
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
@@ -29,11 +29,17 @@ jobs:
       - name: Install Git
         run: |
           apt-get update -qq
-          apt-get install -y -qq --no-install-recommends git ca-certificates
+          apt-get install -y -qq --no-install-recommends git ca-certificates binutils libc6-dev
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
+      - name: Install GCC 16
+        run: |
+          micromamba create -y -q -p /opt/gcc --override-channels -c conda-forge gxx_impl_linux-64=16
+          printf '#!/bin/sh\nexec /opt/gcc/bin/x86_64-conda-linux-gnu-g++ --sysroot=/ -isystem /usr/include/x86_64-linux-gnu -B/usr/lib/x86_64-linux-gnu "$@"\n' >/usr/local/bin/g++
+          chmod 755 /usr/local/bin/g++
+          echo /opt/gcc/lib >/etc/ld.so.conf.d/00-gcc.conf && ldconfig
       - run: ${{ matrix.command }}

@@ -17,6 +17,8 @@ newest_installed_major() {
 # newest installed server's, or else the distribution's. Packages named postgresql-MAJOR-... are for those two cases.
 install_postgres_and() {
   local major
+  # shellcheck disable=SC2086 # it may start with ccache
+  scripts/check-compiler ${CORE_CXX:-g++}
   if [ -n "${PG_CONFIG:-}" ]; then
     major=$(major_of "$PG_CONFIG")
   else

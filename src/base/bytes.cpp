@@ -70,6 +70,11 @@ void ByteWriter::put_text(std::string_view text) {
   put_values(text);
 }
 
+void ByteWriter::put_texts(const std::vector<std::string>& texts) {
+  put_count(texts.size());
+  for (const std::string& text : texts) put_text(text);
+}
+
 void ByteWriter::put_value(const Value& value) {
   put(static_cast<ValueTag>(value.content().index()));
   if (const auto* flag = value.as<bool>()) put(*flag);
@@ -150,6 +155,12 @@ std::string ByteReader::get_text() {
   const std::string_view text = get_raw(get<uint32_t>());
   require_intact(is_valid_text(text), "a name is not UTF-8");
   return std::string(text);
+}
+
+std::vector<std::string> ByteReader::get_texts(size_t most) {
+  std::vector<std::string> texts;
+  for (size_t left = get_count(0, most); left > 0; --left) texts.push_back(get_text());
+  return texts;
 }
 
 Value ByteReader::get_value(int depth) {

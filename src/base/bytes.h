@@ -17,6 +17,9 @@ namespace pgu {
 
 static_assert(std::endian::native == std::endian::little, "stored values are copied as little-endian");
 
+// What this release writes. It reads every earlier format too.
+constexpr uint16_t kFormatVersion = 2;
+
 [[noreturn]] void throw_damaged(const char* what);
 
 // `what` names the part of the stored value that is wrong.
@@ -39,6 +42,7 @@ class ByteWriter {
     put_raw(values.data(), values.size() * sizeof(*values.data()));
   }
   void put_text(std::string_view text);
+  void put_texts(const std::vector<std::string>& texts);
   void put_value(const Value& value);
 
   std::string& bytes() { return bytes_; }
@@ -50,7 +54,10 @@ class ByteWriter {
 // Reads untrusted bytes: nothing is allocated that the input is too short to fill, and every float is finite.
 class ByteReader {
  public:
-  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+  explicit ByteReader(std::string_view bytes, uint16_t format = kFormatVersion)
+      : rest_(bytes), format_(format) {}
+
+  uint16_t format() const { return format_; }
 
   template <class T>
   T get() {
@@ -77,6 +84,7 @@ class ByteReader {
   // Each is a uint32 below `bound`.
   std::vector<uint32_t> get_indexes(size_t count, size_t bound);
   std::string get_text();
+  std::vector<std::string> get_texts(size_t most);
   Value get_value(int depth = 0);
   Value::Object get_object();
 
@@ -87,6 +95,7 @@ class ByteReader {
   std::string_view get_array(size_t count, size_t item_bytes);
 
   std::string_view rest_;
+  uint16_t format_;
 };
 
 }  // namespace pgu

@@ -67,8 +67,7 @@ class Context {
 
  private:
   bool worth_threads(double work) const;
-  void run_shared(
-      size_t count, Workers::Task task, const std::function<void()>& meanwhile = [] {});
+  void run_shared(size_t count, Workers::Task task, const std::function<void()>& meanwhile = [] {});
 
   Host& host_;
   MemoryPool pool_;

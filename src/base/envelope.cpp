@@ -82,12 +82,12 @@ EnvelopeReader::EnvelopeReader(std::string_view bytes, StoredKind expected) {
   }
   require_intact(bytes.size() <= kMaxModelBytes, "it is too large");
   ByteReader header(bytes.substr(kDigestOffset - sizeof kFormatVersion));
-  const auto version = header.get<uint16_t>();
+  format_ = header.get<uint16_t>();
   require_intact(header.get<uint64_t>() == digest_of(bytes), "its checksum does not match");
-  if (version != kFormatVersion) {
+  if (format_ == 0 || format_ > kFormatVersion) {
     throw Error(
         Fault::kUnsupported,
-        concat("expected a ", kind_name(*kind), " of format ", kFormatVersion, ", got format ", version),
+        concat("expected a ", kind_name(*kind), " of format 1 to ", kFormatVersion, ", got format ", format_),
         "It comes from a later release of pg_unsupervised. Upgrade this server, or fit again.");
   }
   if (*kind != expected) {

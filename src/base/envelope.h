@@ -11,7 +11,6 @@ namespace pgu {
 
 enum class StoredKind : uint8_t { kModel = 1, kSketch = 2 };
 
-constexpr uint16_t kFormatVersion = 1;
 constexpr size_t kEnvelopeHeaderBytes = 16;
 
 // What the header claims; nothing is verified.
@@ -52,7 +51,7 @@ class EnvelopeReader {
   auto section(std::string_view tag, const Read& read) const {
     const std::optional<std::string_view> payload = find(tag);
     if (!payload) throw_damaged("a section is missing");
-    ByteReader in(*payload);
+    ByteReader in(*payload, format_);
     auto result = read(in);
     in.expect_end();
     return result;
@@ -62,6 +61,7 @@ class EnvelopeReader {
   std::optional<std::string_view> find(std::string_view tag) const;
 
   std::string_view sections_;
+  uint16_t format_;
 };
 
 }  // namespace pgu

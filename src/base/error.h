@@ -21,6 +21,7 @@ enum class Fault {
   kDuplicateColumn,
   kMissingValue,
   kOutOfRange,
+  kUnsolved,
   kDamaged,
   kLimit,
   kMemorySetting,
@@ -70,6 +71,12 @@ inline void require_covariance_width(size_t features, const char* hint = "Use fe
       Fault::kLimit,
       concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", features),
       hint);
+}
+
+// `what` completes "could not ...".
+[[noreturn]] inline void throw_unsolved(std::string_view what) {
+  throw Error(Fault::kUnsolved, concat("could not ", what),
+              "Try another \"seed\", fewer components, or fewer features that repeat each other.");
 }
 
 inline double require_finite(double result) {

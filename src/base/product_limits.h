@@ -7,6 +7,7 @@ namespace pgu {
 constexpr size_t kKiB = 1024;
 constexpr size_t kMiB = 1024 * kKiB;
 
+constexpr size_t kMaxColumns = 1664;  // PostgreSQL's limit on a row
 constexpr size_t kMaxFeatures = 16000;
 constexpr size_t kMaxCovarianceFeatures = 4096;
 constexpr size_t kMaxClusters = 65536;

@@ -5,7 +5,8 @@
 
 namespace pgu {
 
-// In libstdc++ 12, a variant whose copy constructor throws destroys content that it never made.
+// In libstdc++, up to 16 at least, a variant whose copy constructor throws destroys content that it never
+// made.
 Value::Value(const Value& other)
     : content_(std::visit([]<class T>(const T& content) { return Content(std::in_place_type<T>, content); },
                           other.content_)) {}

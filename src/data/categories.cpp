@@ -25,9 +25,14 @@ void Categories::note(const Layout& layout, size_t column, double code, std::str
   const auto place =
       entries.begin() +
       std::count_if(entries.begin(), entries.end(), [code](const Entry& entry) { return entry.code < code; });
-  if (place != entries.end() && place->code == code) return;
-
   const std::string& name = layout.columns()[column].name;
+  if (place != entries.end() && place->code == code) {
+    if (place->label == label) return;
+    throw Error(Fault::kBadData,
+                concat("the values ", in_quotes(abridged(place->label)), " and ", in_quotes(abridged(label)),
+                       " of column ", in_quotes(name), " have the same checksum, and cannot be told apart"),
+                "Respell one of them.");
+  }
   const bool has_null = !entries.empty() && entries.front().code == kNullCategory;
   if (code != kNullCategory && entries.size() - (has_null ? 1 : 0) == kMaxCategories) {
     throw Error(Fault::kLimit,
@@ -43,6 +48,16 @@ void Categories::note(const Layout& layout, size_t column, double code, std::str
         Fault::kLimit,
         concat("expected at most ", kMaxFeatures, " features, got more with the values of ", in_quotes(name)),
         "Each value of a category is a feature. Leave columns out with the option \"exclude\".");
+  }
+}
+
+void Categories::mark_unseen(const Layout& layout, double* raw,
+                             std::span<const std::string_view> labels) const {
+  for (size_t column = 0; column < columns_.size(); ++column) {
+    if (columns_[column].empty() || labels[column].data() == nullptr) continue;
+    double& code = raw[layout.start(column)];
+    const auto entry = std::ranges::find(columns_[column], code, &Entry::code);
+    if (entry == columns_[column].end() || entry->label != labels[column]) code = kUnseenCategory;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 namespace pgu {
 
 constexpr double kNullCategory = 0;
+constexpr double kUnseenCategory = 0.5;  // no label has this code
 
 // A category's slot holds a hash of its label, so that a raw row does not depend on the rows before it.
 double category_code(std::string_view label);
@@ -25,6 +27,8 @@ class Categories {
   // Sorted by code.
   const std::vector<Entry>& of(size_t column) const;
   void note(const Layout& layout, size_t column, double code, std::string_view label);
+  // Replaces the code of each label that is not among the values, even if it is the code of one that is.
+  void mark_unseen(const Layout& layout, double* raw, std::span<const std::string_view> labels) const;
   void merge(const Layout& layout, const Categories& other);
   // With a feature for each value.
   size_t feature_count(const Layout& layout) const;

@@ -36,10 +36,20 @@ ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape sha
   names.reserve(offered.size());
   for (const OfferedColumn& candidate : offered) names.push_back(candidate.column.name);
 
+  ColumnChoice choice{{.shape = shape}};
+  std::vector<LeftOut>& left_out = choice.source.left_out.emplace();
   std::vector<size_t> wanted;
   if (options.columns) {
     for (const std::string& name : *options.columns) wanted.push_back(position_of(names, name, "columns"));
-  } else {
+  } else if (options.earlier && options.earlier->shape() == shape) {
+    for (const Column& column : options.earlier->columns()) {
+      const std::optional<size_t> position = find_name(names, column.name);
+      if (position) wanted.push_back(*position);
+      if (!position) left_out.push_back({column.name, LeftOut::Reason::kAbsent});
+    }
+  }
+  const bool named = options.columns || !wanted.empty();
+  if (!named) {
     wanted.resize(offered.size());
     std::iota(wanted.begin(), wanted.end(), 0);
   }
@@ -48,13 +58,11 @@ ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape sha
     std::erase_if(wanted, [&](size_t position) { return names[position] == excluded; });
   }
 
-  ColumnChoice choice;
-  choice.source.shape = shape;
   for (const size_t position : wanted) {
     const OfferedColumn& candidate = offered[position];
     if (std::count(choice.positions.begin(), choice.positions.end(), position) > 0) continue;
-    if (!options.columns && is_identifier(candidate)) {
-      choice.source.identifiers.push_back(names[position]);
+    if (!named && is_identifier(candidate)) {
+      left_out.push_back({names[position], LeftOut::Reason::kIdentifier});
       continue;
     }
     require_unique(names, position);
@@ -68,11 +76,56 @@ ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape sha
     choice.positions.push_back(position);
     choice.source.columns.push_back(candidate.column);
   }
+  for (size_t position = 0; position < names.size(); ++position) {
+    if (!std::ranges::contains(wanted, position))
+      left_out.push_back({names[position], LeftOut::Reason::kAsked});
+  }
   if (choice.positions.empty()) {
     throw Error(Fault::kBadParameter, "expected at least one feature column, got none",
                 "Identifiers are left out unless the option \"columns\" names them.");
   }
   return choice;
+}
+
+void require_row_for_columns(const ReadOptions& options, const std::string& got) {
+  if (!options.columns && options.exclude.empty()) return;
+  throw Error(Fault::kBadParameter,
+              concat("options \"columns\" and \"exclude\" expect a row as features, got ", got),
+              "Pass the alias of a table or subquery, or build the array from the wanted values only. If a "
+              "column has the name of the alias, PostgreSQL passes the column.");
+}
+
+void require_sketched_columns(const Source& sketched, const ReadOptions& options) {
+  if (sketched.shape == Shape::kPoint) return require_row_for_columns(options, "a sketch of points");
+  std::vector<std::string> names;
+  for (const Column& column : sketched.columns) names.push_back(column.name);
+  for (const LeftOut& column : sketched.left_out.value_or({})) names.push_back(column.name);
+  std::vector<bool> used(names.size());
+  std::fill_n(used.begin(), sketched.columns.size(), true);
+  std::vector<bool> wanted = options.columns ? std::vector<bool>(names.size()) : used;
+  for (const std::string& name : options.columns.value_or({}))
+    wanted[position_of(names, name, "columns")] = true;
+  for (const std::string& name : options.exclude) {
+    if (sketched.left_out || find_name(names, name)) wanted[position_of(names, name, "exclude")] = false;
+  }
+  if (wanted == used) return;
+  throw Error(
+      Fault::kBadParameter,
+      "options \"columns\" and \"exclude\" are fixed when sketching, got other columns than the sketch has",
+      "Pass them to feature_sketch.");
+}
+
+std::string describe_left_out(const Source& source) {
+  std::string text;
+  for (const auto& [reason, heading] : {std::pair(LeftOut::Reason::kIdentifier, "left out as identifiers: "),
+                                        {LeftOut::Reason::kAbsent, "in \"init\", but not in the rows: "}}) {
+    std::vector<std::string> names;
+    for (const LeftOut& column : source.left_out.value_or({})) {
+      if (column.reason == reason) names.push_back(column.name);
+    }
+    if (!names.empty()) text += (text.empty() ? "" : "; ") + (heading + listed(names));
+  }
+  return text;
 }
 
 std::vector<size_t> match_columns(const Layout& layout, const std::vector<std::string>& names, Shape shape) {

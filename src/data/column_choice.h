@@ -24,6 +24,13 @@ struct ColumnChoice {
 ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape shape,
                             const ReadOptions& options);
 
+// Throws if `columns` or `exclude` is given. `got` describes features that are no row.
+void require_row_for_columns(const ReadOptions& options, const std::string& got);
+// Throws unless `columns` and `exclude` choose the columns that the sketch has.
+void require_sketched_columns(const Source& sketched, const ReadOptions& options);
+// The columns that were left out without being asked, for a notice. Empty if there is none.
+std::string describe_left_out(const Source& source);
+
 // Where each column of a model is among `names`: by name if both sides have names, and otherwise by position.
 std::vector<size_t> match_columns(const Layout& layout, const std::vector<std::string>& names, Shape shape);
 

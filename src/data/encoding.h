@@ -43,6 +43,7 @@ class Encoding {
   void write(ByteWriter& out) const;
 
   const Layout& layout() const { return *layout_; }
+  const Categories& categories() const { return categories_; }
   const std::vector<Feature>& features() const { return features_; }
   const std::vector<CategoryRange>& category_ranges() const { return category_ranges_; }
   std::vector<std::string> feature_names() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "base/product_limits.h"
@@ -62,9 +63,10 @@ Layout::Layout(Source source, const ReadOptions& options)
   }
 
   options_.metric = options.metric.value_or(source_.geographic ? Metric::kHaversine : Metric::kEuclidean);
+  if (options.earlier) inherit(*std::exchange(options_.earlier, nullptr));
   const bool measurements = shape() != Shape::kPoint && metric() != Metric::kHaversine;
-  options_.scale = options.scale.value_or(measurements ? Scale::kStandard : Scale::kNone);
-  options_.missing = options.missing.value_or(measurements ? Missing::kMean : Missing::kSkip);
+  options_.scale = options_.scale.value_or(measurements ? Scale::kStandard : Scale::kNone);
+  options_.missing = options_.missing.value_or(measurements ? Missing::kMean : Missing::kSkip);
   options_.columns.reset();
   options_.exclude.clear();
   resolve_log();
@@ -83,6 +85,27 @@ Layout::Layout(Source source, const ReadOptions& options)
   if (scale() != Scale::kNone || !log_slots_.empty()) {
     throw Error(Fault::kBadParameter, "haversine expects plain degrees, got the option \"scale\" or \"log\"",
                 "Leave those options out.");
+  }
+}
+
+// Takes what the user has left open from a model of the same kind of input, less the columns that have gone.
+void Layout::inherit(const Layout& earlier) {
+  if ((shape() == Shape::kPoint) != (earlier.shape() == Shape::kPoint) ||
+      (metric() == Metric::kHaversine) != (earlier.metric() == Metric::kHaversine))
+    return;
+  const std::vector<std::string> names = names_of(columns());
+  const auto is_present = [&](const std::string& name) {
+    return shape() == Shape::kPoint || find_name(names, name).has_value();
+  };
+  if (!options_.scale) options_.scale = earlier.scale();
+  if (!options_.missing && options_.fills.empty()) {
+    options_.missing = earlier.missing();
+    std::ranges::copy_if(earlier.options_.fills, std::back_inserter(options_.fills), is_present,
+                         &Value::Object::value_type::first);
+  }
+  if (!options_.log) {
+    options_.log_all = earlier.options_.log_all;
+    std::ranges::copy_if(*earlier.options_.log, std::back_inserter(options_.log.emplace()), is_present);
   }
 }
 
@@ -114,7 +137,8 @@ std::pair<size_t, size_t> Layout::slots_named(std::string& name, const char* opt
 
 void Layout::resolve_log() {
   std::vector<bool> logged(slots(), options_.log_all);
-  for (std::string& name : options_.log) {
+  std::vector<std::string>& names = options_.log ? *options_.log : options_.log.emplace();
+  for (std::string& name : names) {
     const auto [first, last] = slots_named(name, "log");
     if (first < last && is_category(first)) {
       throw Error(Fault::kBadParameter,
@@ -123,8 +147,8 @@ void Layout::resolve_log() {
     }
     for (size_t slot = first; slot < last; ++slot) logged[slot] = true;
   }
-  std::sort(options_.log.begin(), options_.log.end());
-  options_.log.erase(std::unique(options_.log.begin(), options_.log.end()), options_.log.end());
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
   for (size_t slot = 0; slot < slots(); ++slot) {
     if (logged[slot] && !is_category(slot)) log_slots_.push_back(slot);
   }
@@ -178,7 +202,7 @@ Value::Object Layout::applied_options() const {
   applied.emplace_back("missing", options_.fills.empty()
                                       ? Value(kMissingNames[static_cast<size_t>(missing())])
                                       : Value(options_.fills));
-  applied.emplace_back("log", options_.log_all ? Value(true) : to_list(options_.log));
+  applied.emplace_back("log", options_.log_all ? Value(true) : to_list(*options_.log));
   if (shape() != Shape::kPoint) applied.emplace_back("columns", to_list(names_of(columns())));
   return applied;
 }
@@ -195,7 +219,12 @@ void Layout::require_same_reading(const Layout& other) const {
            (a.width == b.width || a.width * b.width == 0);
   };
   const char* hint = "Make all sketches from the same columns, in the same order, with the same options.";
-  if (shape() != other.shape() || source_.geographic != other.source_.geographic ||
+  const std::optional<int32_t> srid = other.columns().front().srid;
+  require_same_srid(columns().front(), srid);
+  // Format 1 kept no SRID, and took only one of them for degrees.
+  const bool same_space = source_.geographic == other.source_.geographic ||
+                          columns().front().srid.has_value() != srid.has_value();
+  if (shape() != other.shape() || !same_space ||
       !std::equal(columns().begin(), columns().end(), other.columns().begin(), other.columns().end(),
                   alike)) {
     throw Error(
@@ -274,6 +303,14 @@ void Layout::apply_log(Matrix& rows) const {
   }
 }
 
+void require_same_srid(const Column& expected, std::optional<int32_t> srid) {
+  if (!expected.srid || !srid || expected.srid == srid) return;
+  throw Error(Fault::kBadData,
+              concat("expected points of SRID ", *expected.srid, ", got one of SRID ", *srid),
+              *srid == 0 ? "Name the point's reference system with ST_SetSRID."
+                         : "Convert the points with ST_Transform.");
+}
+
 size_t latitude_slot(const Layout& layout) {
   const std::vector<Column>& columns = layout.columns();
   if (columns.size() != 2) return 1;
@@ -293,18 +330,18 @@ void Layout::write(ByteWriter& out) const {
     out.put(column.kind);
     out.put(column.unit);
     out.put_count(column.width);
+    out.put(column.srid.has_value());
+    if (column.srid) out.put(*column.srid);
   }
   out.put(scale());
   out.put(missing());
   out.put(metric());
   out.put(options_.log_all);
-  out.put_count(options_.log.size());
-  for (const std::string& name : options_.log) out.put_text(name);
+  out.put_texts(*options_.log);
   out.put_value(options_.fills);
 }
 
 Layout Layout::read(ByteReader& in) {
-  constexpr size_t kMaxColumns = 1664;  // PostgreSQL's limit on a row
   constexpr size_t kMaxNameBytes = 256;
   Source source;
   source.shape = in.get_enum(Shape::kPositionalRow);
@@ -314,6 +351,7 @@ Layout Layout::read(ByteReader& in) {
     Column column{in.get_text(), in.get_enum(ColumnKind::kBlock), in.get_enum(Unit::kCaseless)};
     const bool block = column.kind == ColumnKind::kBlock;
     column.width = in.get_count(block ? 0 : 1, block ? kMaxFeatures : 1);
+    if (in.format() >= 2 && in.get_flag()) column.srid = in.get<int32_t>();
     require_intact((block || !point) && column.name.size() <= kMaxNameBytes, "a column is malformed");
     source.columns.push_back(std::move(column));
   }
@@ -323,7 +361,7 @@ Layout Layout::read(ByteReader& in) {
   options.metric = in.get_enum(Metric::kHaversine);
   options.log_all = in.get_flag();
   const size_t most_names = point ? kMaxFeatures : kMaxColumns;
-  for (size_t left = in.get_count(0, most_names); left > 0; --left) options.log.push_back(in.get_text());
+  options.log = in.get_texts(most_names);
   options.fills = in.get_object();
   require_intact(options.fills.size() <= most_names, "a count is out of range");
   try {

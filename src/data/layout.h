@@ -32,10 +32,13 @@ struct Column {
   std::string name;
   ColumnKind kind = ColumnKind::kNumber;
   Unit unit = Unit::kPlain;
-  size_t width = 1;  // 0 for a block that has been NULL so far
+  size_t width = 1;             // 0 for a block that has been NULL so far
+  std::optional<int32_t> srid;  // of PostGIS points; format 1 did not keep it
 
   bool operator==(const Column&) const = default;
 };
+
+class Layout;
 
 // The options that decide how rows are read, as the user gave them.
 struct ReadOptions {
@@ -43,10 +46,19 @@ struct ReadOptions {
   std::optional<Missing> missing;
   std::optional<Metric> metric;
   Value::Object fills;
-  std::vector<std::string> log;
+  std::optional<std::vector<std::string>> log;
   bool log_all = false;
   std::optional<std::vector<std::string>> columns;
   std::vector<std::string> exclude;
+  std::shared_ptr<const Layout> earlier;  // of the model that a refit starts from: the defaults
+};
+
+// A column that is no feature.
+struct LeftOut {
+  enum class Reason : uint8_t { kAsked, kIdentifier, kAbsent };  // Stored.
+
+  std::string name;
+  Reason reason;
 };
 
 // What the input is. A point is one unnamed block, whose elements go by the names f1, f2, ...
@@ -54,8 +66,8 @@ struct Source {
   Shape shape = Shape::kPoint;
   std::vector<Column> columns;
   bool geographic = false;
-  bool single_precision = false;         // every value fits a float
-  std::vector<std::string> identifiers;  // columns that were left out without being asked
+  bool single_precision = false;                 // every value fits a float
+  std::optional<std::vector<LeftOut>> left_out;  // unknown for a model, or a sketch of format 1
 };
 
 // A source with its options applied. Immutable, and shared between groups.
@@ -103,6 +115,7 @@ class Layout {
 
  private:
   std::pair<size_t, size_t> slots_named(std::string& name, const char* option) const;
+  void inherit(const Layout& earlier);
   void resolve_log();
   void resolve_fills();
   double prepared_magnitude(double* raw) const;  // negative for a row to skip
@@ -118,6 +131,9 @@ class Layout {
   std::optional<size_t> absent_block_;  // has been NULL so far, and needs a value
   std::vector<double> fills_;           // by slot; empty if there are none
 };
+
+// Throws unless a point is in the column's reference system, as far as that is known.
+void require_same_srid(const Column& expected, std::optional<int32_t> srid);
 
 // For haversine: 0 if the latitude comes first, as the column names may say, and otherwise 1.
 size_t latitude_slot(const Layout& layout);

@@ -8,11 +8,11 @@
 namespace pgu {
 
 PointSet draw_sample(const Dataset& data, size_t rows, const Shortening& shortening,
-                     const Importance& importance) {
+                     const Importance& importance, uint64_t seed) {
   const size_t width = shortening.width != 0 ? shortening.width : data.width();
   const bool complete = rows >= data.size();
   // The canonical order is random, so among like rows the first will do.
-  const bool prefix = complete || (!importance.measure && data.evenly_weighted());
+  const bool prefix = complete || (seed == 0 && !importance.measure && data.evenly_weighted());
   const size_t expected = prefix ? std::min(rows, data.size()) : rows + rows / 8 + 64;
   PointSet sample{Matrix(0, width), {}, complete};
   const auto make_room = [&](size_t count) {
@@ -39,7 +39,7 @@ PointSet draw_sample(const Dataset& data, size_t rows, const Shortening& shorten
   };
   const double chance_per_weight =
       static_cast<double>(rows) / (importance.measure ? importance.total : data.weight());
-  const Random random(rows);
+  const Random random(rows + mix_bits(seed));
   data.reduce(
       {.rows = prefix ? rows : SIZE_MAX, .work_per_row = shortening.work_per_row + importance.work_per_row},
       [] { return Part(); },

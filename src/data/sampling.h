@@ -21,9 +21,9 @@ struct Importance {
 };
 
 // About `rows` rows, or all if there are no more. A row's chance follows its weight and importance, so heavy
-// rows are never lost. The draw depends only on the data.
+// rows are never lost. The draw depends only on the data and the seed.
 PointSet draw_sample(const Dataset& data, size_t rows, const Shortening& shortening = {},
-                     const Importance& importance = {});
+                     const Importance& importance = {}, uint64_t seed = 0);
 
 // The weighted mean and variance of each column.
 struct ColumnMoments {

@@ -170,6 +170,15 @@ std::string Sketch::write() {
   const Reservation memory = context().reserve(2 * static_cast<double>(bytes), "the sketch");
   EnvelopeWriter envelope(StoredKind::kSketch, bytes);
   envelope.section("READ", [&](ByteWriter& out) { layout().write(out); });
+  if (const auto& left_out = layout().source().left_out) {
+    envelope.section("LEFT", [&](ByteWriter& out) {
+      out.put_count(left_out->size());
+      for (const auto& [name, reason] : *left_out) {
+        out.put_text(name);
+        out.put(reason);
+      }
+    });
+  }
   envelope.section("CENS", [&](ByteWriter& out) {
     out.put(static_cast<uint64_t>(census_.rows));
     out.put(static_cast<uint64_t>(census_.skipped));
@@ -187,8 +196,18 @@ std::string Sketch::write() {
 
 std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes) {
   const EnvelopeReader envelope(bytes, StoredKind::kSketch);
-  auto sketch = std::make_unique<Sketch>(
-      context, std::make_shared<const Layout>(envelope.section("READ", Layout::read)));
+  const Layout stored = envelope.section("READ", Layout::read);
+  Source source = stored.source();
+  if (envelope.has("LEFT")) {
+    source.left_out = envelope.section("LEFT", [](ByteReader& in) {
+      std::vector<LeftOut> left_out;
+      for (size_t left = in.get_count(0, 2 * kMaxColumns); left > 0; --left)
+        left_out.push_back({in.get_text(), in.get_enum(LeftOut::Reason::kAbsent)});
+      return left_out;
+    });
+  }
+  auto sketch =
+      std::make_unique<Sketch>(context, std::make_shared<const Layout>(std::move(source), stored.options()));
   const Layout& layout = sketch->layout();
   Census& census = sketch->census_;
   census.categories = envelope.section("CENS", [&](ByteReader& in) {

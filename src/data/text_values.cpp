@@ -139,6 +139,28 @@ void parse_number_list(std::string_view text, std::vector<double>& values) {
   }
 }
 
+std::optional<double> parse_money(std::string_view text) {
+  Cursor cursor(text);
+  const bool bracketed = cursor.take("(");
+  bool negative = bracketed || cursor.take("-");
+  cursor.take("$");
+  negative = negative || cursor.take("-");
+  double cents = cursor.digits(1, 3, 999);
+  if (cursor.at_digit()) {
+    while (cursor.at_digit()) cents = 10 * cents + cursor.digits(1, 1, 9);
+  } else {
+    while (cursor.take(",")) cents = 1000 * cents + cursor.digits(3, 3, 999);
+  }
+  cents *= 100;
+  if (cursor.take(".")) {
+    cents += 10 * cursor.digits(1, 1, 9);
+    cents += cursor.digits(0, 1, 9);
+  }
+  cursor.require(bracketed == cursor.take(")"));
+  if (!cursor.succeeded()) return std::nullopt;
+  return (negative ? -cents : cents) / 100;
+}
+
 std::optional<double> parse_instant(std::string_view text) {
   if (equal_ignoring_case(text, "infinity") || equal_ignoring_case(text, "-infinity")) return kMissing;
   const bool before_christ = text.ends_with(" BC");

@@ -13,6 +13,10 @@ std::optional<double> parse_number(std::string_view text);
 // "{1,2}", "[1,2]", "(1,2)", the sparse "{1:1,2:2}/2", or one number. NULL is a missing value.
 void parse_number_list(std::string_view text, std::vector<double>& values);
 
+// An amount as the C locale writes it, such as -$1,234.50. Other locales swap the separators, and are
+// refused.
+std::optional<double> parse_money(std::string_view text);
+
 // An ISO 8601 date or timestamp, as seconds since 1970. Without an offset it is taken as UTC.
 std::optional<double> parse_instant(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include "base/envelope.h"
 #include "base/error.h"
+#include "data/column_choice.h"
 #include "data/row_collector.h"
 #include "data/sketch.h"
 
@@ -14,26 +15,11 @@ ReadOptions reading_as_asked(const Layout& sketched, const ReadOptions& asked) {
   if (asked.scale) reading.scale = asked.scale;
   if (asked.missing) reading.missing = asked.missing;
   if (asked.missing || !asked.fills.empty()) reading.fills = asked.fills;
-  if (asked.log_all || !asked.log.empty()) {
+  if (asked.log) {
     reading.log = asked.log;
     reading.log_all = asked.log_all;
   }
   return reading;
-}
-
-void require_sketched_columns(const Layout& sketched, const ReadOptions& asked) {
-  const auto is_sketched = [&](const std::string& name) {
-    return std::any_of(sketched.columns().begin(), sketched.columns().end(),
-                       [&](const Column& column) { return column.name == name; });
-  };
-  const bool same =
-      !asked.columns || (asked.columns->size() == sketched.columns().size() &&
-                         std::all_of(asked.columns->begin(), asked.columns->end(), is_sketched));
-  if (same && std::none_of(asked.exclude.begin(), asked.exclude.end(), is_sketched)) return;
-  throw Error(
-      Fault::kBadParameter,
-      "options \"columns\" and \"exclude\" are fixed when sketching, got other columns than the sketch has",
-      "Pass them to feature_sketch.");
 }
 
 }  // namespace
@@ -52,13 +38,17 @@ void GroupFit::start(std::shared_ptr<const Layout> layout) {
 void GroupFit::add_sketch(std::string_view bytes) {
   const std::unique_ptr<Sketch> sketch = Sketch::read(context_, bytes);
   require_intact(sketch->sample() != nullptr, "it has no sample");
-  require_sketched_columns(sketch->layout(), options_->read);
+  require_sketched_columns(sketch->layout().source(), options_->read);
   merge(*sketch);
 }
 
 void GroupFit::merge(Sketch& sketch) {
   if (!sketch_reading_) {
-    const Source& source = sketch.layout().source();
+    Source source = sketch.layout().source();
+    // The sketch has sent its notice already.
+    if (source.left_out) {
+      for (LeftOut& column : *source.left_out) column.reason = LeftOut::Reason::kAsked;
+    }
     ReadOptions reading = reading_as_asked(sketch.layout(), options_->read);
     sketch_reading_ = std::make_shared<Layout>(source, reading);
     sketch.layout().require_same_reading(*sketch_reading_);
@@ -75,35 +65,25 @@ void GroupFit::merge(Sketch& sketch) {
 
 void GroupFit::write_partial(ByteWriter& out) {
   out.put(skipped_);
-  if (collector_) {
-    const std::vector<std::string>& identifiers = collector_->layout().source().identifiers;
-    out.put_count(identifiers.size());
-    for (const std::string& name : identifiers) out.put_text(name);
-    out.put_values(static_cast<Sketch&>(*collector_).write());
-  }
+  if (collector_) out.put_values(static_cast<Sketch&>(*collector_).write());
 }
 
 void GroupFit::add_partial(std::string_view bytes) {
   ByteReader in(bytes);
   skipped_ += in.get_nonnegative();
   if (in.remaining() == 0) return;
-  std::vector<std::string> identifiers;
-  for (size_t left = in.get_count(0, kMaxFeatures); left > 0; --left) identifiers.push_back(in.get_text());
+
   const std::unique_ptr<Sketch> sketch = Sketch::read(context_, in.get_raw(in.remaining()));
-  if (!collector_) {
-    Source source = sketch->layout().source();
-    source.identifiers = std::move(identifiers);
-    start(std::make_shared<Layout>(std::move(source), sketch->layout().options()));
-  }
+  if (!collector_) start(sketch->census().layout);
   collector_->layout().require_same_reading(sketch->layout());
   collector_->add_sketch(*sketch);
 }
 
 void GroupFit::send_notices(double skipped) const {
-  if (collector_ && !collector_->layout().source().identifiers.empty()) {
-    const std::string names = listed(collector_->layout().source().identifiers);
+  if (const std::string left_out = collector_ ? describe_left_out(collector_->layout().source()) : "";
+      !left_out.empty()) {
     context_.notice(
-        "identifiers " + names, concat("left out as identifiers: ", names),
+        left_out, left_out,
         "Name a column in the option \"columns\" to use it, or in \"exclude\" to drop this notice.");
   }
   if (skipped > 0) {
@@ -137,6 +117,11 @@ std::optional<std::string> GroupFit::finish() {
   Model model = fit();
   const Census& census = collector_->census();
   model.method = method.name;
+  model.given_options = options_->given;
+  if (*find_member(model.facts, "converged") == Value(false)) {
+    const std::string message = concat(method.function, " did not converge: ", method.unconverged);
+    context_.notice(message, message, std::string(method.unconverged_hint));
+  }
   model.facts.emplace_back("rows", census.rows);
   model.facts.emplace_back("rows_skipped", census.skipped);
   if (census.estimated || find_member(model.facts, "estimated") == nullptr)

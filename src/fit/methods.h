@@ -30,6 +30,11 @@ struct Method {
   Model (*fit_rows)(const Dataset& data, const FitOptions& options) = nullptr;
   Model (*fit_summary)(Summary summary, const FitOptions& options) = nullptr;
 
+  // For the notice of a fit that has not converged.
+  std::string_view unconverged = "its iterations did not settle";
+  std::string_view unconverged_hint =
+      "The model is usable, but may not be the best. Try another \"seed\", or a smaller second argument.";
+
   bool takes(std::string_view option) const {
     return std::find(options.begin(), options.end(), option) != options.end();
   }

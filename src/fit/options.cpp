@@ -72,7 +72,8 @@ class Option {
   const Value& value_;
 };
 
-void parse_init(const Option& option, const Value& value, FitOptions& options, const Poll& poll) {
+// Returns the options that a model passes on to a refit.
+Value::Object parse_init(const Option& option, const Value& value, FitOptions& options, const Poll& poll) {
   if (const auto* bytes = value.as<std::string>()) {
     if (!peek_kind(*bytes)) {
       throw Error(Fault::kBadParameter,
@@ -84,7 +85,14 @@ void parse_init(const Option& option, const Value& value, FitOptions& options, c
     options.init_centers = model.feature_centers();
     if (model.encoding.layout().shape() == Shape::kNamedRow)
       options.init_features = model.encoding.feature_names();
-    return;
+    options.read.earlier = std::make_shared<Layout>(model.encoding.layout());
+    Value::Object inherited = model.options;
+    std::erase_if(inherited, [&](const auto& member) {
+      const std::string& key = member.first;
+      const bool means_the_same = key == "seed" || model.method == options.method->name;
+      return key != "metric" && !(means_the_same && std::ranges::contains(model.given_options, key));
+    });
+    return inherited;
   }
   const auto reject = [&] {
     option.reject("a model, or an array of centers of equal length", "[[0, 0], [5, 5]]");
@@ -104,6 +112,7 @@ void parse_init(const Option& option, const Value& value, FitOptions& options, c
     if (row.empty() || row.size() != options.init_centers.columns()) reject();
     options.init_centers.append(row.data());
   }
+  return {};
 }
 
 void parse_missing(const Option& option, const Value& value, ReadOptions& read) {
@@ -116,19 +125,19 @@ void parse_missing(const Option& option, const Value& value, ReadOptions& read) 
                [](const auto& fill) { return !fill.second.is_null(); });
 }
 
-void parse_one(const std::string& key, const Value& value, FitOptions& options, const Poll& poll) {
+void parse_one(const std::string& key, const Value& value, FitOptions& options) {
   constexpr size_t kMostSteps = 1000000;
   const Option option(key, value);
   ReadOptions& read = options.read;
   if (key == "seed") options.seed = static_cast<uint64_t>(static_cast<int64_t>(option.whole(-1e15, 1e15)));
   if (key == "scale") read.scale = option.choice<Scale>(kScaleNames);
-  if (key == "log" && value.as<bool>() != nullptr) read.log_all = option.flag();
-  if (key == "log" && value.as<bool>() == nullptr) read.log = option.names();
+  if (key == "log") read.log_all = value == Value(true);
+  if (key == "log") read.log = value.as<bool>() != nullptr ? std::vector<std::string>() : option.names();
   if (key == "missing") parse_missing(option, value, read);
   if (key == "columns") read.columns = option.names();
   if (key == "exclude") read.exclude = option.names();
   if (key == "metric") read.metric = option.choice<Metric>(kMetricNames);
-  if (key == "init") parse_init(option, value, options, poll);
+
   if (key == "k_min") options.k_min = option.count(1, kMaxClusters);
   if (key == "k_max") options.k_max = option.count(1, kMaxClusters);
   if (key == "restarts") options.restarts = option.count(1, kMostSteps);
@@ -196,6 +205,8 @@ FitOptions parse_options(const Method& method, std::optional<double> n, const Va
     throw Error(Fault::kBadParameter, concat("expected the options as a JSON object, got ", given.describe()),
                 "For example: '{\"seed\": 1}'.");
   }
+  Value::Object own;
+  Value::Object inherited;
   for (const auto& [spelling, value] : *members) {
     const std::string key = lowered(spelling);
     if (std::find(known.begin(), known.end(), key) == known.end()) {
@@ -203,8 +214,20 @@ FitOptions parse_options(const Method& method, std::optional<double> n, const Va
                   concat("unknown option ", in_quotes(abridged(spelling)), " for ", method.function),
                   concat("Its options are ", listed(known), "."));
     }
-    if (!value.is_null()) parse_one(key, value, options, poll);
+    if (value.is_null()) continue;
+    if (key == "init") inherited = parse_init({key, value}, value, options, poll);
+    if (key != "init") set_member(own, key, value);
   }
+  for (auto& member : inherited) {
+    if (std::ranges::contains(known, member.first) && member.first != "init" &&
+        find_member(own, member.first) == nullptr)
+      own.push_back(std::move(member));
+  }
+  for (const auto& [key, value] : own) {
+    parse_one(key, value, options);
+    if (key == "seed" || (method.takes(key) && key != "metric")) options.given.push_back(key);
+  }
+  std::ranges::sort(options.given);
   check_together(options);
   return options;
 }

@@ -22,6 +22,8 @@ struct FitOptions {
   std::optional<double> radius;  // in place of n
   uint64_t seed = 0;
   ReadOptions read;
+  std::vector<std::string>
+      given;  // the keys of the seed and the method's own options that were given, or inherited
 
   std::optional<size_t> k_min;
   std::optional<size_t> k_max;

@@ -77,10 +77,20 @@ void Silhouette::absorb(Sketch& /*sketch*/) {
               "A sketch has no label for each row.");
 }
 
-std::optional<double> Silhouette::result() {
+std::optional<double> Silhouette::result(const std::function<double(double)>& recode) {
   if (census_.rows == 0) return std::nullopt;
   store_.sort();
-  const Dataset data(context(), census_, store_);
+  RowStore recoded(context(), labelled_format());
+  if (recode) {
+    std::vector<double> row;
+    store_.for_each_row([&](const double* values, double weight) {
+      row.assign(values, values + labelled_format().width);
+      row.back() = recode(row.back());
+      recoded.add(row.data(), {weight, weight});
+    });
+    recoded.sort();
+  }
+  const Dataset data(context(), census_, recode ? recoded : store_);
   const PointSet sample =
       draw_sample(data, std::min(kExactRows, std::max<size_t>(kSampleValues / data.width(), 1000)));
   const size_t padded = PanelsView<double>::padded(sample.size());

@@ -18,8 +18,8 @@ class Silhouette : public Collector {
 
   // For the rows added next. Equal labels have equal codes.
   void set_label(double code) { label_ = code; }
-  // Nothing with fewer than two labels.
-  std::optional<double> result();
+  // Nothing with fewer than two labels. `recode`, if given, makes the codes independent of the row order.
+  std::optional<double> result(const std::function<double(double)>& recode = {});
 
  private:
   RecordFormat labelled_format() const { return {layout().slots() + 1, false}; }

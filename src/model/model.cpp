@@ -41,6 +41,7 @@ std::string Model::encode() const {
     out.put_text(method);
     out.put_value(facts);
     out.put_value(options);
+    out.put_texts(given_options);
   });
   envelope.section("ENCO", [&](ByteWriter& out) { encoding.write(out); });
   envelope.section(body->tag(), [&](ByteWriter& out) { body->write(out); });
@@ -60,6 +61,12 @@ Model Model::decode(std::string_view bytes, const Poll& poll) {
     std::string method = in.get_text();
     model.facts = in.get_object();
     model.options = in.get_object();
+    constexpr size_t kMostOptions = 64;
+    if (in.format() >= 2) model.given_options = in.get_texts(kMostOptions);
+    for (const auto& [key, value] : model.options) {
+      // Format 1 does not tell. Only these two have defaults that depend on the rows.
+      if (in.format() == 1 && key != "tol" && key != "restarts") model.given_options.push_back(key);
+    }
     return method;
   });
   poll();

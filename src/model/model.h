@@ -37,9 +37,10 @@ struct Model {
   Encoding encoding;
   std::unique_ptr<Body> body;
   std::string method;
-  Value::Object facts;                   // such as rows, iterations, converged, sse
-  Value::Object options;                 // as applied, less those that the layout holds
-  std::optional<ClusterTable> clusters;  // present if and only if the body is a Clustering
+  Value::Object facts;                     // such as rows, iterations, converged, sse
+  Value::Object options;                   // as applied, less those that the layout holds
+  std::vector<std::string> given_options;  // those of them that the user chose
+  std::optional<ClusterTable> clusters;    // present if and only if the body is a Clustering
   std::optional<ScoreRanks> ranks;
   std::vector<KScore> k_scores;
 };

@@ -1,6 +1,7 @@
 #include "pg/datum.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace pgu::pg {
 namespace {
@@ -34,16 +35,41 @@ Datum array_datum(std::span<const double> values, int dimensions, size_t side) {
 
 std::string_view to_utf8(std::string_view server_text) {
   if (GetDatabaseEncoding() == PG_UTF8) return server_text;
-  const char* converted = call_postgres(
-      [&] { return pg_server_to_any(server_text.data(), static_cast<int>(server_text.size()), PG_UTF8); });
+  const auto length = static_cast<int>(server_text.size());
+  // SQL_ASCII declares no encoding. What is not UTF-8 is read as Latin-1, in which every byte is a character.
+  const int encoding = GetDatabaseEncoding() != PG_SQL_ASCII ? GetDatabaseEncoding()
+                       : is_valid_text(server_text)          ? PG_UTF8
+                                                             : PG_LATIN1;
+  const char* converted = call_postgres([&] {
+    auto* bytes = reinterpret_cast<unsigned char*>(const_cast<char*>(server_text.data()));
+    return reinterpret_cast<char*>(pg_do_encoding_conversion(bytes, length, encoding, PG_UTF8));
+  });
   return converted == server_text.data() ? server_text : converted;
 }
 
+char* unguarded_server_text(std::string_view utf8) {
+  char* source = pnstrdup(utf8.empty() ? "" : utf8.data(), utf8.size());
+  const int encoding = GetDatabaseEncoding();
+  if (encoding == PG_UTF8 || encoding == PG_SQL_ASCII) return source;
+  const Oid conversion = FindDefaultConversionProc(PG_UTF8, encoding);
+  StringInfoData text;
+  initStringInfo(&text);
+  for (auto* rest = reinterpret_cast<unsigned char*>(source); *rest != 0;) {
+    std::array<unsigned char, 256> piece{};
+    const auto length = static_cast<int>(strnlen(reinterpret_cast<char*>(rest), piece.size()));
+    const int converted = OidIsValid(conversion)
+                              ? pg_do_encoding_conversion_buf(conversion, PG_UTF8, encoding, rest, length,
+                                                              piece.data(), piece.size(), true)
+                              : 0;
+    appendStringInfoString(&text, reinterpret_cast<char*>(piece.data()));
+    if (converted == 0) appendStringInfo(&text, *rest < 0x80 ? "%c" : "\\u%04X", utf8_to_unicode(rest));
+    rest += converted > 0 ? converted : pg_utf_mblen(rest);
+  }
+  return text.data;
+}
+
 char* to_server_text(std::string_view utf8) {
-  return call_postgres([&] {
-    return pg_any_to_server(pnstrdup(utf8.empty() ? "" : utf8.data(), utf8.size()),
-                            static_cast<int>(utf8.size()), PG_UTF8);
-  });
+  return call_postgres([&] { return unguarded_server_text(utf8); });
 }
 
 Datum bytea_datum(std::string_view bytes) {
@@ -71,7 +97,8 @@ RowWriter::RowWriter(FunctionCallInfo fcinfo)
     : result_(reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo)),
       outer_(CurrentMemoryContext),
       row_memory_(call_postgres([&] {
-        InitMaterializedSRF(fcinfo, 0);
+        // Otherwise each call would leave a descriptor in the query's memory.
+        InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
         return AllocSetContextCreate(CurrentMemoryContext, "pg_unsupervised row", ALLOCSET_SMALL_SIZES);
       })) {
   MemoryContextSwitchTo(row_memory_);

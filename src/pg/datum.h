@@ -12,7 +12,7 @@ inline varlena* as_varlena(Datum datum) { return reinterpret_cast<varlena*>(Datu
 
 // As it arrived, header and all: perhaps compressed, or a toast pointer.
 inline std::string_view stored_bytes(Datum datum) {
-  return {DatumGetPointer(datum), VARSIZE_ANY(as_varlena(datum))};
+  return {static_cast<const char*>(DatumGetPointer(datum)), VARSIZE_ANY(as_varlena(datum))};
 }
 
 // The content, which need not be aligned.
@@ -44,8 +44,16 @@ inline Datum null_result(FunctionCallInfo fcinfo) {
   return 0;
 }
 
+// The type of an argument as the query has it.
+inline Oid argument_type(FunctionCallInfo fcinfo, int argument) {
+  return call_postgres([&] { return get_fn_expr_argtype(fcinfo->flinfo, argument); });
+}
+
 std::string_view to_utf8(std::string_view server_text);
+// A character that the database cannot hold becomes an escape such as \u20AC.
 char* to_server_text(std::string_view utf8);
+// The same, for code that runs under call_postgres.
+char* unguarded_server_text(std::string_view utf8);
 
 Datum bytea_datum(std::string_view bytes);
 Datum text_datum(std::string_view utf8);
@@ -60,7 +68,10 @@ class RowWriter {
   explicit RowWriter(FunctionCallInfo fcinfo);
   RowWriter(const RowWriter&) = delete;
   RowWriter& operator=(const RowWriter&) = delete;
-  ~RowWriter() { MemoryContextSwitchTo(outer_); }
+  ~RowWriter() {
+    MemoryContextSwitchTo(outer_);
+    MemoryContextDelete(row_memory_);
+  }
 
   // Frees all that was allocated since the last row.
   void add(std::initializer_list<std::optional<Datum>> columns);

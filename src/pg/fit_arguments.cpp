@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/product_limits.h"
+#include "base/text.h"
 #include "pg/datum.h"
 #include "pg/json.h"
 
@@ -11,12 +12,13 @@ namespace {
 // jsonb_build_object writes a bytea as its text, in either bytea_output.
 void decode_init_model(Value& options) {
   const auto* members = options.as<Value::Object>();
-  const Value* init = members != nullptr ? find_member(*members, "init") : nullptr;
-  if (init == nullptr || init->as<std::string>() == nullptr) return;
-  const Datum text = CStringGetDatum(to_server_text(*init->as<std::string>()));
+  if (members == nullptr) return;
   Value::Object decoded = *members;
-  set_member(decoded, "init",
-             content_bytes(call_postgres([&] { return DirectFunctionCall1(byteain, text); })));
+  for (auto& [key, value] : decoded) {
+    if (!equal_ignoring_case(key, "init") || value.as<std::string>() == nullptr) continue;
+    const Datum text = CStringGetDatum(to_server_text(*value.as<std::string>()));
+    value = content_bytes(call_postgres([&] { return DirectFunctionCall1(byteain, text); }));
+  }
   options = std::move(decoded);
 }
 
@@ -68,18 +70,9 @@ bool FitArguments::has_options(std::optional<Datum> options) {
   const varlena* value = as_varlena(*options);
   if (VARATT_IS_EXTERNAL(value) && !VARATT_IS_EXTERNAL_ONDISK(value))
     return content_bytes(*options) == jsonb_;
-  // Large options hold a model. Its digest is near their start, and comparing it all would outweigh the fit.
-  constexpr size_t kCompared = 4 * kKiB;
+  // As stored, they are often a short toast pointer, or compressed.
   const std::string_view stored = stored_bytes(*options);
-  const std::string_view known = last_stored_;
-  const bool same_place =
-      stored.data() == last_address_ && stored.size() == known.size() && stored.size() > 2 * kCompared;
-  if (same_place ? stored.starts_with(known.substr(0, kCompared)) &&
-                       stored.ends_with(known.substr(known.size() - kCompared))
-                 : stored == known) {
-    last_address_ = stored.data();
-    return true;
-  }
+  if (stored == last_stored_) return true;
   if (content_bytes(*options) != jsonb_) return false;
   last_stored_ = stored;
   return true;
@@ -119,7 +112,7 @@ FitSite::FitSite(FunctionCallInfo fcinfo, std::string_view method, Signature sig
     : query_(Query::of(fcinfo)),
       method_(method_named(method)),
       signature_(signature),
-      type_(Type::of(get_fn_expr_argtype(fcinfo->flinfo, 1))) {
+      type_(Type::of(argument_type(fcinfo, 1))) {
   for (int* argument : {&signature_.n, &signature_.options, &signature_.weight}) {
     if (*argument >= PG_NARGS()) *argument = 0;
   }

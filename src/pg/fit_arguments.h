@@ -42,7 +42,7 @@ class FitArguments {
   std::optional<double> n_;
   std::string jsonb_;  // empty for NULL
   std::string last_stored_;
-  const char* last_address_ = nullptr;
+
   Reservation memory_;
   std::shared_ptr<const FitOptions> options_;
   std::optional<FitReader> reader_;

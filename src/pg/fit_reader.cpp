@@ -8,18 +8,11 @@ namespace pgu::pg {
 FitReader::FitReader(Type type, const FitOptions& fit) : fit_(fit), options_(fit.read) {
   if (type.form == Form::kRow) return;
   points_.emplace(type);
-  if (options_.columns || !options_.exclude.empty()) {
-    throw Error(
-        Fault::kBadParameter,
-        concat("options \"columns\" and \"exclude\" expect a row as features, got type ", type.name()),
-        "Pass the alias of a table or subquery, or build the array from the wanted values only. If a column "
-        "has "
-        "the name of the alias, PostgreSQL passes the column.");
-  }
+  require_row_for_columns(options_, "type " + type.name());
 }
 
 HeapTupleHeader FitReader::row_of(Datum features) {
-  auto* row = detoasted<HeapTupleHeaderData>(features);
+  auto* row = row_header(features);
   if (likely(rows_ && rows_->reads(row))) return row;
   rows_.emplace(row);
   ColumnChoice choice = choose_columns(rows_->offer(), rows_->shape(), options_);
@@ -35,10 +28,12 @@ HeapTupleHeader FitReader::row_of(Datum features) {
 
 std::shared_ptr<const Layout> FitReader::first_layout() {
   if (points_ && (!layout_ || layout_->slots() != raw_.slots.size() ||
-                  layout_->source().geographic != points_->geographic())) {
-    const Column block{"", ColumnKind::kBlock, points_->type().unit(), raw_.slots.size()};
+                  layout_->columns().front().srid != points_->srid())) {
+    const bool geographic = points_->in_degrees();
+    const size_t width = geographic ? 2 : raw_.slots.size();
+    const Column block{"", ColumnKind::kBlock, points_->type().unit(), width, points_->srid()};
     layout_ = std::make_shared<Layout>(
-        Source{Shape::kPoint, {block}, points_->geographic(), points_->type().fits_float()}, options_);
+        Source{Shape::kPoint, {block}, geographic, points_->type().fits_float()}, options_);
   }
   require_fittable_width(fit_, layout_->slots());
   return layout_;
@@ -54,12 +49,6 @@ void FitReader::read_row(HeapTupleHeader row, Collector& collector) {
     require_fittable_width(fit_, wider->slots());
     collector.widen(wider);
   }
-}
-
-void FitReader::throw_other_point(const Layout& layout) const {
-  if (raw_.slots.size() != layout.slots()) throw_wrong_width(layout.columns().front(), raw_.slots.size());
-  throw Error(Fault::kBadData, "expected points of one SRID, got both degrees and other coordinates",
-              "Use ST_Transform or ST_SetSRID.");
 }
 
 }  // namespace pgu::pg

@@ -26,9 +26,10 @@ class FitReader {
     Collector& collector = *group.collector();
     if (row != nullptr) {
       read_row(row, collector);
-    } else if (unlikely(raw_.slots.size() != collector.layout().slots() ||
-                        points_->geographic() != collector.layout().source().geographic)) {
-      throw_other_point(collector.layout());
+    } else {
+      points_->fit_place(collector.layout(), raw_.slots);
+      if (unlikely(raw_.slots.size() != collector.layout().slots()))
+        throw_wrong_width(collector.layout().columns().front(), raw_.slots.size());
     }
     collector.add(raw_.slots.data(), raw_.labels, weight);
   }
@@ -37,7 +38,6 @@ class FitReader {
   HeapTupleHeader row_of(Datum features);
   std::shared_ptr<const Layout> first_layout();
   void read_row(HeapTupleHeader row, Collector& collector);
-  [[noreturn]] void throw_other_point(const Layout& layout) const;
 
   const FitOptions& fit_;
   const ReadOptions& options_;

@@ -1,5 +1,6 @@
 #include "pg/guard.h"
 #include "base/error.h"
+#include "pg/datum.h"
 
 namespace pgu::pg {
 namespace {
@@ -12,6 +13,7 @@ int sqlstate_of(Fault fault) {
     case Fault::kBadParameter:
       return ERRCODE_INVALID_PARAMETER_VALUE;
     case Fault::kBadData:
+    case Fault::kUnsolved:
       return ERRCODE_DATA_EXCEPTION;
     case Fault::kBadText:
       return ERRCODE_INVALID_TEXT_REPRESENTATION;
@@ -59,14 +61,10 @@ void keep_report(int sqlstate, const char* message, const char* hint) {
   keep_text(report.hint, hint);
 }
 
-const char* in_server_encoding(const Report::Text& text) {
-  return pg_any_to_server(text.data(), static_cast<int>(strlen(text.data())), PG_UTF8);
-}
-
 [[noreturn]] pg_noinline void raise_report() {
   if (report.sqlstate == 0) PG_RE_THROW();
-  const char* message = in_server_encoding(report.message);
-  const char* hint = in_server_encoding(report.hint);
+  const char* message = unguarded_server_text(report.message.data());
+  const char* hint = unguarded_server_text(report.hint.data());
   ereport(ERROR, (errcode(report.sqlstate), errmsg("%s", message), errhint("%s", hint)));
   pg_unreachable();
 }
@@ -93,9 +91,13 @@ Datum guard_entry(Datum (*body)(FunctionCallInfo), FunctionCallInfo fcinfo) {
 void guard_call(void (*call)(void*), void* argument) {
   volatile bool failed = false;
   PG_TRY();
-  { call(argument); }
+  {
+    call(argument);
+  }
   PG_CATCH();
-  { failed = true; }
+  {
+    failed = true;
+  }
   PG_END_TRY();
   if (failed) throw PostgresError();
 }

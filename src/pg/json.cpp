@@ -1,7 +1,5 @@
 #include "pg/json.h"
 
-#include <charconv>
-
 #include "pg/datum.h"
 #include "pg/numbers.h"
 #include "pg/query.h"
@@ -45,52 +43,34 @@ Value from_container(JsonbContainer* container, int depth) {
   return JsonContainerIsObject(container) ? Value(std::move(members)) : Value(std::move(items));
 }
 
-JsonbValue string_item(const std::string& text) {
-  JsonbValue item{};
-  item.type = jbvString;
-  item.val.string.val = to_server_text(text);
-  item.val.string.len = static_cast<int>(strlen(item.val.string.val));
-  return item;
-}
-
-JsonbValue scalar_item(const Value& value) {
-  if (const auto* text = value.as<std::string>()) return string_item(*text);
-  JsonbValue item{};
-  item.type = jbvNull;
-  if (const auto* flag = value.as<bool>()) {
-    item.type = jbvBool;
-    item.val.boolean = *flag;
+void append_json(const Value& value, StringInfo json) {
+  const auto append = [json](const char* text) {
+    call_postgres([&] { appendStringInfoString(json, text); });
+  };
+  if (const auto* text = value.as<std::string>()) {
+    call_postgres([&] { escape_json(json, unguarded_server_text(*text)); });
   } else if (const auto* number = value.as<double>()) {
     // The shortest digits that read back the same; float8's cast to numeric keeps only 15.
-    std::array<char, 32> digits{};
-    std::to_chars(digits.data(), digits.data() + digits.size() - 1, *number);
-    item.type = jbvNumeric;
-    item.val.numeric = call_postgres([&] {
-      return DatumGetNumeric(DirectFunctionCall3(numeric_in, CStringGetDatum(digits.data()),
-                                                 ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
-    });
-  }
-  return item;
-}
-
-JsonbValue* push(JsonbParseState*& state, const Value& value, JsonbIteratorToken role) {
-  const auto emit = [&](JsonbIteratorToken token, std::optional<JsonbValue> item = std::nullopt) {
-    return call_postgres([&] { return pushJsonbValue(&state, token, item ? &*item : nullptr); });
-  };
-  if (const auto* list = value.as<Value::List>()) {
-    emit(WJB_BEGIN_ARRAY);
-    for (const Value& item : *list) push(state, item, WJB_ELEM);
-    return emit(WJB_END_ARRAY);
-  }
-  if (const auto* object = value.as<Value::Object>()) {
-    emit(WJB_BEGIN_OBJECT);
-    for (const auto& [key, member] : *object) {
-      emit(WJB_KEY, string_item(key));
-      push(state, member, WJB_VALUE);
+    append(std::format("{}", *number).c_str());
+  } else if (const auto* list = value.as<Value::List>()) {
+    append("[");
+    for (const Value& item : *list) {
+      if (&item != list->data()) append(",");
+      append_json(item, json);
     }
-    return emit(WJB_END_OBJECT);
+    append("]");
+  } else if (const auto* object = value.as<Value::Object>()) {
+    append("{");
+    for (const auto& member : *object) {
+      if (&member != object->data()) append(",");
+      append_json(member.first, json);
+      append(":");
+      append_json(member.second, json);
+    }
+    append("}");
+  } else {
+    append(value.describe().c_str());
   }
-  return emit(role, scalar_item(value));
 }
 
 }  // namespace
@@ -103,9 +83,9 @@ Value from_json_text(std::string_view text) {
 }
 
 Datum jsonb_datum(const Value::Object& object) {
-  JsonbParseState* state = nullptr;
-  JsonbValue* root = push(state, object, WJB_ELEM);
-  return call_postgres([&] { return PointerGetDatum(JsonbValueToJsonb(root)); });
+  StringInfo json = call_postgres(makeStringInfo);
+  append_json(object, json);
+  return call_postgres([&] { return DirectFunctionCall1(jsonb_in, CStringGetDatum(json->data)); });
 }
 
 }  // namespace pgu::pg

@@ -4,6 +4,7 @@
 #include "fit/silhouette.h"
 #include "pg/datum.h"
 #include "pg/fit_arguments.h"
+#include "pg/label_codes.h"
 
 namespace pgu::pg {
 namespace {
@@ -13,12 +14,15 @@ struct SilhouetteSite {
       : fit(fcinfo, "silhouette", {0, 3, 0}), labels(fcinfo, 2) {}
 
   FitSite fit;
-  ValueCoder labels;
+  LabelType labels;
 };
 
 struct SilhouetteState {
-  SilhouetteState(std::shared_ptr<Query> query, std::shared_ptr<FitArguments> arguments)
-      : query(std::move(query)), arguments(std::move(arguments)) {}
+  SilhouetteState(FunctionCallInfo fcinfo, SilhouetteSite& site)
+      : query(site.fit.query()),
+        arguments(site.fit.arguments_for_new_group(fcinfo)),
+        type(site.labels),
+        codes(query->enter(), aggregate_memory(fcinfo)) {}
 
   Collector* collector() {
     if (silhouette) silhouette->set_label(label);
@@ -28,10 +32,14 @@ struct SilhouetteState {
     silhouette = std::make_unique<Silhouette>(query->enter(), std::move(layout));
   }
   void skip() {}
-  std::optional<double> result() { return silhouette ? silhouette->result() : std::nullopt; }
+  std::optional<double> result() {
+    return silhouette ? silhouette->result(codes.canonical_codes(type)) : std::nullopt;
+  }
 
   std::shared_ptr<Query> query;
   std::shared_ptr<FitArguments> arguments;
+  LabelType& type;
+  LabelCodes codes;
   std::unique_ptr<Silhouette> silhouette;
   double label = 0;
 };
@@ -41,15 +49,21 @@ struct RandSite {
       : query(Query::of(fcinfo)), first(fcinfo, 1), second(fcinfo, 2) {}
 
   std::shared_ptr<Query> query;
-  ValueCoder first;
-  ValueCoder second;
+  LabelType first;
+  LabelType second;
 };
 
 struct RandState {
-  explicit RandState(std::shared_ptr<Query> query) : query(std::move(query)), index(this->query->enter()) {}
+  RandState(std::shared_ptr<Query> query, MemoryContext memory)
+      : query(std::move(query)),
+        first(this->query->enter(), memory),
+        second(this->query->enter(), memory),
+        index(this->query->enter()) {}
   std::optional<double> result() { return index.result(); }
 
   std::shared_ptr<Query> query;
+  LabelCodes first;
+  LabelCodes second;
   AdjustedRand index;
 };
 
@@ -67,12 +81,11 @@ Datum final_score(FunctionCallInfo fcinfo) {
 PGU_ENTRY(silhouette_agg_step) {
   auto& site = call_site<SilhouetteSite>(fcinfo);
   auto* state = PG_ARGISNULL(0)
-                    ? make_in<SilhouetteState>(aggregate_memory(fcinfo), sizeof(Silhouette), site.fit.query(),
-                                               site.fit.arguments_for_new_group(fcinfo))
+                    ? make_in<SilhouetteState>(aggregate_memory(fcinfo), sizeof(Silhouette), fcinfo, site)
                     : reinterpret_cast<SilhouetteState*>(PG_GETARG_POINTER(0));
   site.fit.begin_row(fcinfo, *state->arguments);
   if (PG_ARGISNULL(1) || PG_ARGISNULL(2)) PG_RETURN_POINTER(state);
-  state->label = site.labels.code(PG_GETARG_DATUM(2));
+  state->label = state->codes.code(site.labels, PG_GETARG_DATUM(2));
   state->arguments->reader(site.fit.type()).add(*state, PG_GETARG_DATUM(1), 1);
   PG_RETURN_POINTER(state);
 }
@@ -82,10 +95,12 @@ PGU_ENTRY(silhouette_agg_final) { return final_score<SilhouetteState>(fcinfo); }
 PGU_ENTRY(adjusted_rand_agg_step) {
   auto& site = call_site<RandSite>(fcinfo);
   site.query->enter();
-  auto* state = PG_ARGISNULL(0) ? make_in<RandState>(aggregate_memory(fcinfo), 0, site.query)
-                                : reinterpret_cast<RandState*>(PG_GETARG_POINTER(0));
+  auto* state = PG_ARGISNULL(0)
+                    ? make_in<RandState>(aggregate_memory(fcinfo), 0, site.query, aggregate_memory(fcinfo))
+                    : reinterpret_cast<RandState*>(PG_GETARG_POINTER(0));
   if (!PG_ARGISNULL(1) && !PG_ARGISNULL(2))
-    state->index.add(site.first.code(PG_GETARG_DATUM(1)), site.second.code(PG_GETARG_DATUM(2)));
+    state->index.add(state->first.code(site.first, PG_GETARG_DATUM(1)),
+                     state->second.code(site.second, PG_GETARG_DATUM(2)));
   PG_RETURN_POINTER(state);
 }
 

@@ -1,12 +1,20 @@
 #include "pg/labels.h"
 
-#include "base/error.h"
-#include "base/random.h"
 #include "data/categories.h"
 #include "pg/datum.h"
 
 namespace pgu::pg {
 namespace {
+
+// Rises whenever the value of an enum may have been renamed.
+uint64_t enum_version() {
+  static uint64_t version = 0;
+  if (unlikely(version == 0)) {
+    call_postgres([] { CacheRegisterSyscacheCallback(ENUMOID, [](Datum, auto, uint32) { ++version; }, 0); });
+    version = 1;
+  }
+  return version;
+}
 
 std::string_view without_padding(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
@@ -44,36 +52,14 @@ LabelReader::Label LabelReader::read(Unit unit, Datum datum) {
     const std::string_view text = normalize_label(unit, text_of(form_, datum));
     return {text, category_code(text)};
   }
+  if (const uint64_t version = enum_version(); std::exchange(enum_version_, version) != version)
+    enum_labels_.clear();
   auto known = enum_labels_.find(DatumGetObjectId(datum));
   if (known == enum_labels_.end()) {
     const std::string_view text = to_utf8(text_of(form_, datum));
     known = enum_labels_.try_emplace(DatumGetObjectId(datum), text, category_code(text)).first;
   }
   return {known->second.first, known->second.second};
-}
-
-ValueCoder::ValueCoder(FunctionCallInfo fcinfo, int argument)
-    : type_(Type::of(get_fn_expr_argtype(fcinfo->flinfo, argument))),
-      hash_(call_postgres([&] {
-        return &lookup_type_cache(type_.oid, TYPECACHE_HASH_EXTENDED_PROC_FINFO)->hash_extended_proc_finfo;
-      })),
-      collation_(OidIsValid(PG_GET_COLLATION()) ? PG_GET_COLLATION() : DEFAULT_COLLATION_OID) {
-  if (OidIsValid(hash_->fn_oid)) return;
-  throw Error(Fault::kWrongType, concat("expected labels that can be grouped, got type ", type_.name()),
-              "Cast the labels to text.");
-}
-
-double ValueCoder::code(Datum datum) const {
-  if (type_.form == Form::kInt2) return DatumGetInt16(datum);
-  if (type_.form == Form::kInt4) return DatumGetInt32(datum);
-  // PostgreSQL's hash of a bigint folds its halves together first.
-  const uint64_t hash =
-      type_.form == Form::kInt8 || type_.form == Form::kTimestamp
-          ? mix_bits(DatumGetUInt64(datum))
-          : call_postgres([&] {
-              return DatumGetUInt64(FunctionCall2Coll(hash_, collation_, datum, Int64GetDatum(0)));
-            });
-  return static_cast<double>(hash >> 11);
 }
 
 }  // namespace pgu::pg

@@ -25,18 +25,7 @@ class LabelReader {
  private:
   Form form_;
   std::unordered_map<Oid, std::pair<std::string, double>> enum_labels_;
-};
-
-// Gives equal values of any hashable type equal codes.
-class ValueCoder {
- public:
-  ValueCoder(FunctionCallInfo fcinfo, int argument);
-  double code(Datum datum) const;
-
- private:
-  Type type_;
-  FmgrInfo* hash_;
-  Oid collation_;
+  uint64_t enum_version_ = 0;
 };
 
 }  // namespace pgu::pg

@@ -1,7 +1,7 @@
 #include "pg/model_cache.h"
 
 #include "base/envelope.h"
-#include "base/hash.h"
+
 #include "base/random.h"
 #include "pg/datum.h"
 #include "pg/query.h"
@@ -19,7 +19,7 @@ struct Key {
     if (stored.size() >= sizeof words) {
       std::memcpy(words.data(), stored.data(), sizeof words);
     } else if (!stored.empty() && VARATT_IS_EXTERNAL(stored.data())) {
-      std::memcpy(words.data(), stored.data() + VARHDRSZ_EXTERNAL, sizeof(varatt_external));
+      std::memcpy(words.data(), stored.data(), std::min(stored.size(), sizeof words - sizeof words.back()));
       words.back() = GetCurrentTransactionStartTimestamp();
     }
   }
@@ -30,14 +30,14 @@ struct Key {
   uint64_t hash() const { return mix_bits(words[0] + 3 * words[1] + 5 * words[2] + 7 * words[3]); }
 };
 
-uint64_t hash_columns(const Layout& layout) {
+std::string describe_columns(const Layout& layout) {
   ByteWriter out;
   out.put(layout.shape());
   for (const Column& column : layout.columns()) {
     out.put_text(column.name);
     out.put(column.kind);
   }
-  return hash_bytes(out.bytes().data(), out.bytes().size());
+  return std::move(out.bytes());
 }
 
 }  // namespace
@@ -48,8 +48,8 @@ class ModelCache {
   struct alignas(64) Slot {
     Key key{""};
     std::shared_ptr<CachedModel> model;
-    size_t matched_bytes = 0;
-    bool key_names_content = false;
+    const char* compared_at = nullptr;  // where a datum last matched in full
+    bool key_has_digest = false;
   };
 
   static std::shared_ptr<ModelCache> shared() {
@@ -66,6 +66,10 @@ class ModelCache {
     for (hint = key.hash() & mask; slots_[hint].model && !(slots_[hint].key == key);)
       hint = (hint + 1) & mask;
     return slots_[hint];
+  }
+
+  size_t number_columns(const Layout& layout) {
+    return column_lists_.try_emplace(describe_columns(layout), column_lists_.size()).first->second;
   }
 
   Slot& insert(const Key& key, std::shared_ptr<CachedModel> model) {
@@ -97,6 +101,7 @@ class ModelCache {
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(4);
+  std::map<std::string, size_t> column_lists_;
   size_t count_ = 0;
   size_t bytes_ = 0;
 };
@@ -105,7 +110,7 @@ CachedModel::CachedModel(std::string_view stored, Model decoded)
     : clustering(dynamic_cast<const Clustering*>(decoded.body.get())),
       projection(dynamic_cast<const Projection*>(decoded.body.get())),
       model(std::move(decoded)),
-      columns_hash(hash_columns(model.encoding.layout())),
+
       stored(stored),
       bytes(stored.size() + model.bytes() + 2 * model.body->bytes() + 256 * model.encoding.width() +
             6 * kKiB) {
@@ -123,32 +128,28 @@ ModelArgument::ModelArgument(FunctionCallInfo fcinfo) : cache_(ModelCache::share
 }
 
 const CachedModel& ModelArgument::find(Datum datum) {
-  // Comparing every byte on every row would cost more than scoring. So where a query only passes a model
-  // along, its digest is trusted once this much has matched in full.
-  constexpr size_t kBytesForTrust = 64 * kKiB;
+  // What a table can hold in a row is compared in full. Only a value that the query has computed is larger,
+  // and comparing that on every row would cost far more than scoring.
+  constexpr size_t kAlwaysCompared = BLCKSZ;
   if (unlikely(VARATT_IS_EXTERNAL(as_varlena(datum)) && !VARATT_IS_EXTERNAL_ONDISK(as_varlena(datum)))) {
     datum = PointerGetDatum(detoasted<varlena>(datum));
   }
   const std::string_view stored = stored_bytes(datum);
   const Key key(stored);
   ModelCache::Slot* slot = &cache_->slot_for(key, last_slot_);
-  if (likely(is_passed_along_ && slot->matched_bytes >= kBytesForTrust)) return *slot->model;
-
-  if (slot->model && slot->model->stored == stored) {
-    if (slot->key_names_content)
-      slot->matched_bytes += VARATT_IS_EXTERNAL(as_varlena(datum))
-                                 ? kBytesForTrust
-                                 : std::min(stored.size(), kBytesForTrust / 8);
-  } else {
-    slot->matched_bytes = 0;
+  if (stored.size() > kAlwaysCompared && is_passed_along_ && slot->key_has_digest &&
+      slot->compared_at == stored.data())
+    return *slot->model;
+  if (unlikely(!slot->model || slot->model->stored != stored)) {
     const std::string_view bytes = content_bytes(datum);
-    slot =
-        &cache_->insert(key, std::make_shared<CachedModel>(stored, Model::decode(bytes, check_interrupts)));
+    auto decoded = std::make_shared<CachedModel>(stored, Model::decode(bytes, check_interrupts));
+    decoded->column_list = cache_->number_columns(decoded->model.encoding.layout());
+    slot = &cache_->insert(key, std::move(decoded));
     // Compression may have moved the digest, which ends the header, out of the key.
     const std::string_view digest = bytes.substr(kEnvelopeHeaderBytes - sizeof(uint64_t), sizeof(uint64_t));
-    slot->key_names_content = VARATT_IS_EXTERNAL(as_varlena(datum)) ||
-                              stored.substr(0, sizeof(Key)).find(digest) != std::string_view::npos;
+    slot->key_has_digest = stored.substr(0, sizeof(Key)).contains(digest);
   }
+  slot->compared_at = stored.data();
   if (is_constant_) constant_ = slot->model;
   return *slot->model;
 }

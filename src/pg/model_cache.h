@@ -14,8 +14,8 @@ struct CachedModel {
   const uint32_t* cluster_numbers = nullptr;
   size_t plain_width = 0;  // if a list of this many finite numbers is a point as it is
   Model model;
-  uint64_t columns_hash;  // equal for models that read rows alike
-  std::string stored;     // the datum as it arrived: the model, its compressed form, or its toast pointer
+  size_t column_list = 0;  // equal for models with the same columns
+  std::string stored;      // the datum as it arrived: the model, its compressed form, or its toast pointer
   size_t bytes;
 };
 

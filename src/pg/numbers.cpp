@@ -1,5 +1,7 @@
 #include "pg/numbers.h"
 
+#include "base/error.h"
+#include "base/text.h"
 #include "data/text_values.h"
 #include "pg/datum.h"
 
@@ -37,6 +39,17 @@ double interval_seconds(const Interval& interval) {
   const double days =
       DAYS_PER_YEAR * years + DAYS_PER_MONTH * (interval.month % MONTHS_PER_YEAR) + interval.day;
   return (days * SECS_PER_DAY * kMicroseconds + static_cast<double>(interval.time)) / kMicroseconds;
+}
+
+double interval_in_style(const char* text, int style) {
+  struct Restore {
+    int style;
+    ~Restore() { IntervalStyle = style; }
+  } const restore{std::exchange(IntervalStyle, style)};
+  return interval_seconds(*DatumGetIntervalP(call_postgres([&] {
+    return DirectFunctionCall3(interval_in, CStringGetDatum(text), ObjectIdGetDatum(InvalidOid),
+                               Int32GetDatum(-1));
+  })));
 }
 
 double timestamp_seconds(Timestamp time) {
@@ -98,14 +111,16 @@ std::optional<double> text_to_double(Unit unit, std::string_view text) {
   if (unit == Unit::kInstant) return parse_instant(text);
   if (unit == Unit::kTimeOfDay) return parse_time_of_day(text);
   if (const std::optional<double> number = parse_number(text)) return number;
-  if (unit != Unit::kMoney && unit != Unit::kInterval) return std::nullopt;
-  const Datum input = CStringGetDatum(to_server_text(text));
-  if (unit == Unit::kMoney)
-    return number_to_double(Form::kMoney, call_postgres([&] { return DirectFunctionCall1(cash_in, input); }));
-  return number_to_double(Form::kInterval, call_postgres([&] {
-                            return DirectFunctionCall3(interval_in, input, ObjectIdGetDatum(InvalidOid),
-                                                       Int32GetDatum(-1));
-                          }));
+  if (unit == Unit::kMoney) return parse_money(text);
+  if (unit != Unit::kInterval) return std::nullopt;
+  // The two ways to read an interval differ in whether a leading minus applies to all fields.
+  const char* input = to_server_text(text);
+  const double seconds = interval_in_style(input, INTSTYLE_POSTGRES);
+  if (std::isnan(seconds) || seconds == interval_in_style(input, INTSTYLE_SQL_STANDARD)) return seconds;
+  throw Error(Fault::kBadText,
+              concat("expected an interval that reads the same in every IntervalStyle, got ",
+                     in_quotes(abridged(text))),
+              "Give each field a sign, as in \"-1 days -02:00:00\", or pass seconds.");
 }
 
 }  // namespace pgu::pg

@@ -15,8 +15,7 @@ constexpr int kLabelArgument = 3;
 // Labels of any type, as psql would show them.
 class LabelPrinter {
  public:
-  explicit LabelPrinter(FunctionCallInfo fcinfo)
-      : type_(Type::of(get_fn_expr_argtype(fcinfo->flinfo, kLabelArgument))) {
+  explicit LabelPrinter(FunctionCallInfo fcinfo) : type_(Type::of(argument_type(fcinfo, kLabelArgument))) {
     call_postgres([&] {
       Oid function = InvalidOid;
       bool is_varlena = false;

@@ -14,6 +14,8 @@
 namespace pgu::pg {
 namespace {
 
+constexpr int32_t kGpsSrid = 4326;
+
 [[noreturn]] void throw_too_wide(size_t count) {
   throw Error(Fault::kLimit, concat("expected at most ", kMaxFeatures, " features, got ", count),
               "Use fewer features.");
@@ -171,7 +173,7 @@ void PointReader::read_place(Datum datum, std::vector<double>& values) {
   constexpr uint32_t kPointKind = 1;
   constexpr uint32_t kHasZ = 0x80000000;
   constexpr uint32_t kHasSrid = 0x20000000;
-  constexpr uint32_t kDegreesSrid = 4326;
+
   const std::string_view bytes = content_bytes(call_postgres([&] {
     if (!OidIsValid(send_.fn_oid)) {
       Oid function = InvalidOid;
@@ -192,11 +194,40 @@ void PointReader::read_place(Datum datum, std::vector<double>& values) {
   }
   const size_t start = (kind & kHasSrid) != 0 ? 9 : 5;
   require_length(bytes, start);
-  geographic_ = type_.form == Form::kGeography ||
-                (start == 9 && load_unaligned<uint32_t>(bytes.data() + 5) == kDegreesSrid);
-  const size_t count = (kind & kHasZ) != 0 && !geographic_ ? 3 : 2;
+  const int32_t srid = start == 9 ? load_unaligned<int32_t>(bytes.data() + 5) : 0;
+  const size_t count = (kind & kHasZ) != 0 && type_.form != Form::kGeography && srid != kGpsSrid ? 3 : 2;
   require_length(bytes, start + count * sizeof(double));
   convert<double>(bytes.data() + start, count, sized(values, count));
+  srid_ = srid;
+  // POINT EMPTY is nowhere, in any system.
+  if (std::isnan(values[0])) {
+    values.clear();
+    srid_.reset();
+  }
+}
+
+bool PointReader::in_degrees() {
+  if (srid_.value_or(0) == 0) return false;
+  if (type_.form == Form::kGeography || srid_ == kGpsSrid) return true;
+  const auto [known, is_new] = degrees_by_srid_.try_emplace(*srid_);
+  if (!is_new) return known->second;
+  return known->second = call_postgres([&] {
+           const Oid schema =
+               GetSysCacheOid1(TYPEOID, Anum_pg_type_typnamespace, ObjectIdGetDatum(type_.oid));
+           const char* query = psprintf(
+               "SELECT proj4text, srtext FROM %s.spatial_ref_sys WHERE srid OPERATOR(pg_catalog.=) %d",
+               quote_identifier(get_namespace_name(schema)), *srid_);
+           SPI_connect();
+           const bool found = SPI_execute(query, true, 1) == SPI_OK_SELECT && SPI_processed == 1;
+           const auto mentions = [&](int column, const char* word) {
+             const char* text = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, column);
+             return text != nullptr && strstr(text, word) != nullptr;
+           };
+           // A few systems measure their angles in grads.
+           const bool degrees = found && mentions(1, "+proj=longlat") && !mentions(2, "UNIT[\"grad");
+           SPI_finish();
+           return degrees;
+         });
 }
 
 void read_json_numbers(const Value& json, Unit unit, std::string_view name, std::vector<double>& values) {

@@ -14,15 +14,24 @@ class PointReader {
   const Type& type() const { return type_; }
   // Replaces `values`, with kMissing for NULL. `unit` says how to read text.
   void read(Datum datum, Unit unit, std::vector<double>& values);
-  // The last value was a place in degrees.
-  bool geographic() const { return geographic_; }
+  // Of the last value, if that was a PostGIS point.
+  std::optional<int32_t> srid() const { return srid_; }
+  // Whether that is in degrees. It may look into a table, so scorers do not ask.
+  bool in_degrees();
+  // Checks the last value's SRID against the layout's, and drops the height of a place on the globe.
+  void fit_place(const Layout& layout, std::vector<double>& values) const {
+    if (likely(!srid_)) return;
+    require_same_srid(layout.columns().front(), srid_);
+    if (layout.source().geographic) values.resize(2);
+  }
 
  private:
   void read_place(Datum datum, std::vector<double>& values);
 
   Type type_;
   FmgrInfo send_{};
-  bool geographic_ = false;
+  std::optional<int32_t> srid_;
+  std::map<int32_t, bool> degrees_by_srid_;
 };
 
 // `name` is the column's, for messages.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <functional>
 #include <locale>
 #include <map>
@@ -27,12 +28,14 @@ extern "C" {
 #include <access/parallel.h>
 #include <access/xact.h>
 #include <catalog/dependency.h>
+#include <catalog/namespace.h>
 #include <catalog/pg_collation.h>
 #include <catalog/pg_constraint.h>
 #include <catalog/pg_enum.h>
 #include <catalog/pg_type.h>
 #include <commands/extension.h>
 #include <commands/tablespace.h>
+#include <executor/spi.h>
 #include <fmgr.h>
 #include <funcapi.h>
 #include <mb/pg_wchar.h>
@@ -45,9 +48,12 @@ extern "C" {
 #include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/date.h>
+#include <utils/datum.h>
 #include <utils/formatting.h>
 #include <utils/geo_decls.h>
 #include <utils/guc.h>
+#include <utils/inval.h>
+#include <utils/json.h>
 #include <utils/jsonb.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>

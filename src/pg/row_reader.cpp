@@ -5,6 +5,10 @@
 #include "pg/datum.h"
 #include "pg/numbers.h"
 
+#ifndef DatumGetHeapTupleHeader
+#pragma weak DatumGetHeapTupleHeader
+#endif
+
 namespace pgu::pg {
 namespace {
 
@@ -28,14 +32,29 @@ TupleDesc copy_descriptor(Oid type, int32 modifier) {
   return call_postgres([&] {
     TupleDesc shared = lookup_rowtype_tupdesc(type, modifier);
     MemoryContext before = MemoryContextSwitchTo(TopMemoryContext);
-    TupleDesc copy = CreateTupleDescCopy(shared);
+    // The constraints hold the values of columns that were added after a row was stored.
+    TupleDesc copy = CreateTupleDescCopyConstr(shared);
     MemoryContextSwitchTo(before);
     ReleaseTupleDesc(shared);
     return copy;
   });
 }
 
+// Null for an anonymous record, whose type never changes.
+const TypeCacheEntry* cache_entry(Oid type) {
+  return type == RECORDOID ? nullptr
+                           : call_postgres([&] { return lookup_type_cache(type, TYPECACHE_TUPDESC); });
+}
+
 }  // namespace
+
+HeapTupleHeader row_header(Datum row) {
+#ifndef DatumGetHeapTupleHeader
+  // A minor release made this macro a function. The server may be older than the headers, and lack it.
+  if (&DatumGetHeapTupleHeader == nullptr) return detoasted<HeapTupleHeaderData>(row);
+#endif
+  return call_postgres([&] { return DatumGetHeapTupleHeader(row); });
+}
 
 void throw_wrong_width(const Column& column, size_t width) {
   throw Error(
@@ -49,6 +68,8 @@ void throw_wrong_width(const Column& column, size_t width) {
 RowReader::RowReader(HeapTupleHeader row)
     : type_(HeapTupleHeaderGetTypeId(row)),
       modifier_(HeapTupleHeaderGetTypMod(row)),
+      cache_entry_(cache_entry(type_)),
+      version_(cache_entry_ != nullptr ? cache_entry_->tupDesc_identifier : 0),
       descriptor_(copy_descriptor(type_, modifier_), FreeTupleDesc) {
   TupleDesc source = descriptor_.get();
   datums_.resize(source->natts);
@@ -108,7 +129,7 @@ void RowReader::deform(HeapTupleHeader row) {
   HeapTupleData tuple{};
   tuple.t_len = HeapTupleHeaderGetDatumLength(row);
   tuple.t_data = row;
-  heap_deform_tuple(&tuple, descriptor_.get(), datums_.data(), nulls_.get());
+  call_postgres([&] { heap_deform_tuple(&tuple, descriptor_.get(), datums_.data(), nulls_.get()); });
 }
 
 void RowReader::read_numbers(Field& field, const Column& column) {
@@ -168,6 +189,7 @@ void read_json_object(const Value::Object& object, const Layout& layout, RawRow&
   std::vector<std::string> names;
   for (const auto& member : object) names.push_back(member.first);
   const std::vector<size_t> positions = match_columns(layout, names, Shape::kNamedRow);
+  out.labels.assign(positions.size(), {});
   out.slots.resize(layout.slots());
   std::vector<double> block;
   for (size_t c = 0; c < positions.size(); ++c) {
@@ -182,7 +204,8 @@ void read_json_object(const Value::Object& object, const Layout& layout, RawRow&
     } else {
       const std::string label =
           value.as<std::string>() != nullptr ? *value.as<std::string>() : value.describe();
-      *slot = value.is_null() ? kMissing : category_code(normalize_label(column.unit, to_server_text(label)));
+      if (!value.is_null()) out.labels[c] = normalize_label(column.unit, to_server_text(label));
+      *slot = value.is_null() ? kMissing : category_code(out.labels[c]);
     }
   }
 }

@@ -14,7 +14,9 @@ struct RawRow {
 
 [[noreturn]] void throw_wrong_width(const Column& column, size_t width);
 
-// Reads composite values of one row type.
+HeapTupleHeader row_header(Datum row);
+
+// Reads composite values of one row type, as it is defined now.
 class RowReader {
  public:
   struct NewWidth {
@@ -25,8 +27,11 @@ class RowReader {
   // `row` is a sample of the type.
   explicit RowReader(HeapTupleHeader row);
 
+  // False for a row of another type, and once ALTER has changed this one: PL/pgSQL keeps a call site that
+  // long.
   bool reads(HeapTupleHeader row) const {
-    return HeapTupleHeaderGetTypeId(row) == type_ && HeapTupleHeaderGetTypMod(row) == modifier_;
+    return HeapTupleHeaderGetTypeId(row) == type_ && HeapTupleHeaderGetTypMod(row) == modifier_ &&
+           (cache_entry_ == nullptr || cache_entry_->tupDesc_identifier == version_);
   }
   Shape shape() const { return shape_; }
   const std::vector<std::string>& names() const { return names_; }
@@ -52,6 +57,8 @@ class RowReader {
 
   Oid type_;
   int32 modifier_;
+  const TypeCacheEntry* cache_entry_;  // PostgreSQL never frees one
+  uint64 version_;
   Shape shape_ = Shape::kPositionalRow;
   std::unique_ptr<TupleDescData, void (*)(TupleDesc)>
       descriptor_;  // a copy that no reset or invalidation takes away

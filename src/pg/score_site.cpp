@@ -8,8 +8,7 @@
 
 namespace pgu::pg {
 
-ScoreSite::ScoreSite(FunctionCallInfo fcinfo)
-    : model_(fcinfo), type_(Type::of(get_fn_expr_argtype(fcinfo->flinfo, 1))) {
+ScoreSite::ScoreSite(FunctionCallInfo fcinfo) : model_(fcinfo), type_(Type::of(argument_type(fcinfo, 1))) {
   if (type_.form != Form::kRow) points_.emplace(type_);
 }
 
@@ -24,6 +23,7 @@ const double* ScoreSite::point(FunctionCallInfo fcinfo, const CachedModel& cache
   } else if (!read(PG_GETARG_DATUM(1), cached)) {
     return nullptr;
   }
+  encoding.categories().mark_unseen(encoding.layout(), raw_.slots.data(), raw_.labels);
   if (!encoding.layout().prepare(raw_.slots.data())) return nullptr;
   if (encoding.is_identity()) return raw();
   point_.resize(encoding.width());
@@ -42,12 +42,13 @@ bool ScoreSite::read(Datum features, const CachedModel& cached) {
   }
   points_->read(features, layout.shape() == Shape::kPoint ? layout.columns().front().unit : Unit::kPlain,
                 raw_.slots);
+  points_->fit_place(layout, raw_.slots);
   return likely(raw_.slots.size() == layout.slots() && !layout.has_categories()) || check_point(layout);
 }
 
 bool ScoreSite::read_row(Datum features, const CachedModel& cached) {
   const Layout& layout = cached.model.encoding.layout();
-  auto* row = detoasted<HeapTupleHeaderData>(features);
+  auto* row = row_header(features);
   if (unlikely(!rows_ || !rows_->reads(row))) {
     bound_columns_.reset();
     rows_.emplace(row);
@@ -56,11 +57,10 @@ bool ScoreSite::read_row(Datum features, const CachedModel& cached) {
     rows_->read_as_point(row, raw_.slots);
     return check_point(layout);
   }
-  if (unlikely(bound_columns_ != cached.columns_hash || bound_count_ != layout.columns().size())) {
+  if (unlikely(bound_columns_ != cached.column_list)) {
     bound_columns_.reset();
     rows_->bind(layout.columns(), match_columns(layout, rows_->names(), rows_->shape()));
-    bound_columns_ = cached.columns_hash;
-    bound_count_ = layout.columns().size();
+    bound_columns_ = cached.column_list;
   }
   rows_->read(row, layout, raw_);
   return true;

@@ -29,8 +29,7 @@ class ScoreSite {
   Type type_;
   std::optional<PointReader> points_;
   std::optional<RowReader> rows_;
-  std::optional<uint64_t> bound_columns_;
-  size_t bound_count_ = 0;
+  std::optional<size_t> bound_columns_;
   RawRow raw_;
   std::vector<double> point_;
 };

@@ -9,7 +9,7 @@ namespace {
 
 using Curve = std::vector<Point>;
 
-std::vector<double> coordinates(const Curve& curve, double Point::*coordinate) {
+std::vector<double> coordinates(const Curve& curve, double Point::* coordinate) {
   std::vector<double> values;
   for (const Point& point : curve) values.push_back(require_finite(point.*coordinate));
   return values;

@@ -25,7 +25,12 @@ std::string with_sortable_digits(std::string_view text) {
 
 }  // namespace
 
-uint64_t label_hash(Label label) { return label ? hash_bytes(label->data(), label->size()) : 0; }
+uint64_t LabelTally::hash_of(Label label) const {
+  for (uint64_t hash = label ? hash_bytes(label->data(), label->size()) : 0;; ++hash) {
+    const auto known = by_hash_.find(hash);
+    if (known == by_hash_.end() || known->second->label == label) return hash;
+  }
+}
 
 LabelTally::Rank LabelTally::Rank::of(Label label, uint64_t hash) {
   const std::string text = abridged(label.value_or(""));
@@ -42,10 +47,12 @@ void LabelTally::add(Label label, const LabelledPoint& point) {
     if (entries_.size() == kMostLabels) {
       const auto last = std::prev(entries_.end());
       if (last->first < rank) return;
+      label_bytes_ -= Label(last->second.label).value_or("").size();
       by_hash_.erase(last->second.hash);
       entries_.erase(last);
     }
-    Entry entry{abridged(label.value_or("NULL")), point.label};
+    label_bytes_ += label.value_or("").size();
+    Entry entry{std::optional<std::string>(label), abridged(label.value_or("NULL")), point.label};
     known = by_hash_.emplace(point.label, &entries_.emplace(std::move(rank), std::move(entry)).first->second)
                 .first;
   }
@@ -67,7 +74,8 @@ std::vector<const LabelTally::Entry*> LabelTally::commonest(size_t count) const 
 
 size_t LabelTally::bytes() const {
   constexpr size_t kNodesAndTexts = 512;
-  return entries_.size() * (kNodesAndTexts + std::bit_ceil(kPointsEach) * sizeof(LabelledPoint));
+  return label_bytes_ +
+         entries_.size() * (kNodesAndTexts + std::bit_ceil(kPointsEach) * sizeof(LabelledPoint));
 }
 
 }  // namespace pgu::plot

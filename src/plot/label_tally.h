@@ -12,8 +12,6 @@ namespace pgu::plot {
 // A label's text, or none for NULL.
 using Label = std::optional<std::string_view>;
 
-uint64_t label_hash(Label label);
-
 // Counts the rows of the labels that sort first, and keeps a few points of each, so that a rare label shows.
 // A label that is among the first at the end was so all along, so the order of the rows does not matter.
 class LabelTally {
@@ -22,12 +20,15 @@ class LabelTally {
   static constexpr size_t kPointsEach = 20;
 
   struct Entry {
+    std::optional<std::string> label;
     std::string name;
     uint64_t hash;
     size_t rows = 0;
     PointSample sample{kPointsEach};
   };
 
+  // A hash of the label that no other counted label has.
+  uint64_t hash_of(Label label) const;
   void add(Label label, const LabelledPoint& point);
   // The `count` with the most rows, in the labels' order.
   std::vector<const Entry*> commonest(size_t count) const;
@@ -47,6 +48,7 @@ class LabelTally {
   };
 
   std::map<Rank, Entry> entries_;
+  size_t label_bytes_ = 0;
   std::unordered_map<uint64_t, Entry*> by_hash_;
 };
 

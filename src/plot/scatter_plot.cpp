@@ -43,7 +43,7 @@ std::vector<Series> split_by_label(std::span<const LabelledPoint> points,
 Point median(std::vector<Point> points) {
   Point result{};
   const auto middle = points.begin() + points.size() / 2;
-  for (double Point::*coordinate : {&Point::x, &Point::y}) {
+  for (double Point::* coordinate : {&Point::x, &Point::y}) {
     std::nth_element(points.begin(), middle, points.end(),
                      [&](const Point& a, const Point& b) { return a.*coordinate < b.*coordinate; });
     result.*coordinate = (*middle).*coordinate;
@@ -58,7 +58,7 @@ void ScatterPlot::add(double x, double y, Label label) {
     ++rows_skipped_;
     return;
   }
-  const LabelledPoint point = LabelledPoint::of(x, y, label_hash(label));
+  const LabelledPoint point = LabelledPoint::of(x, y, labels_.hash_of(label));
   if (rows_++ == 0) extremes_.fill(point);
   extend_range(point);
   sample_.add(point);

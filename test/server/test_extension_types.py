@@ -91,3 +91,26 @@ def test_other_geometries(places):
     for bad in ["LINESTRING(0 0, 1 1)"], ["POINT(1 2)", "SRID=4326;POINT(1 2)"]:
         with pytest.raises(psycopg.errors.DataException):
             places.execute(query, [bad])
+
+
+def test_any_system_in_degrees_defaults_to_haversine(places):
+    query = "SELECT model_info(kmeans_agg(ST_SetSRID(ST_Force3D(plain), %s::int), 2)) FROM t"
+    # NAD83 and ETRS89 are in degrees, web Mercator in meters, and NTF (Paris) in grads.
+    infos = [places.execute(query, [srid]).fetchone()[0] for srid in (4269, 4258, 3857, 4807)]
+    kinds = [(info["options"]["metric"], info["dimensions"]) for info in infos]
+    assert kinds == [("haversine", 2), ("haversine", 2), ("euclidean", 3), ("euclidean", 3)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT kmeans_agg(ST_SetSRID(plain, CASE WHEN lon < 0 THEN 3857 ELSE 32633 END), 2) FROM t",
+        "SELECT cluster_assign(kmeans_agg(ST_SetSRID(plain, 3857), 2), ST_SetSRID(ST_Point(1, 2), 32633)) FROM t",
+        """SELECT kmeans_agg(s, 2)
+           FROM (SELECT feature_sketch(ST_SetSRID(plain, srid)) s FROM t, unnest('{3857,32633}'::int[]) srid
+                 GROUP BY srid) sketches""",
+    ],
+)
+def test_two_systems_do_not_mix(places, query):
+    with pytest.raises(psycopg.errors.DataException, match="expected points of SRID"):
+        places.execute(query)

@@ -1,5 +1,7 @@
 """What CREATE EXTENSION needs and leaves behind."""
 
+from pathlib import Path
+
 import psycopg
 import pytest
 
@@ -8,6 +10,16 @@ FUNCTIONS = """
     FROM pg_proc p
     JOIN pg_depend d ON (d.classid, d.objid, d.deptype) = ('pg_proc'::regclass, p.oid, 'e')
     JOIN pg_extension e ON e.oid = d.refobjid AND extname = 'pg_unsupervised'"""
+
+
+# All that the catalog says of each member of the extension, without its OIDs.
+CATALOG = """
+    SELECT pg_describe_object(classid, objid, 0), obj_description(objid, 'pg_proc'), to_jsonb(p) - 'oid', to_jsonb(a)
+    FROM pg_depend
+    JOIN pg_extension e ON e.oid = refobjid AND deptype = 'e' AND extname = 'pg_unsupervised'
+    LEFT JOIN pg_proc p ON p.oid = objid
+    LEFT JOIN pg_aggregate a ON aggfnoid = objid ORDER BY 1"""
+RELEASED = [path.stem for path in sorted((Path(__file__).parents[2] / "sql/released").glob("*.sql"))]
 
 
 def cluster_sizes(db, schema):
@@ -36,3 +48,15 @@ def test_it_moves_to_another_schema(db):
     db.execute("CREATE SCHEMA moved; ALTER EXTENSION pg_unsupervised SET SCHEMA moved; SET search_path = ''")
     assert {schema for _, _, schema in db.execute(FUNCTIONS)} == {"moved"}
     assert cluster_sizes(db, "moved") == [2, 1]
+
+
+@pytest.mark.parametrize("version", RELEASED)
+def test_an_upgrade_gives_the_catalog_of_a_fresh_install(db, version):
+    fresh = db.execute(CATALOG).fetchall()
+    db.execute(f"""
+    DROP EXTENSION pg_unsupervised; CREATE EXTENSION pg_unsupervised VERSION '{version}';
+    CREATE VIEW model AS SELECT kmeans_agg(x, 2) AS m, pca_fit(x) AS p FROM unnest(ARRAY[1, 2, 9]) x;
+    CREATE VIEW sizes AS SELECT size, cluster_assign(m, 9), pca_project(p, 4) FROM model, cluster_centers(m);
+    ALTER EXTENSION pg_unsupervised UPDATE""")
+    assert db.execute(CATALOG).fetchall() == fresh
+    assert db.execute("TABLE sizes").fetchall() == [(2, 2, [0]), (1, 2, [0])]

@@ -40,15 +40,12 @@ def assert_refused(checkout, message):
         assert message in errors
 
 
-def test_a_change_needs_a_new_version_and_an_upgrade_script(released):
+def test_a_change_needs_a_new_version(released):
     assert release(released, "check") == (0, "")
     change = "CREATE FUNCTION one() RETURNS int RETURN 1;\n"
     (released / "sql/extension/one.sql").write_text(change)
     assert_refused(released, "changed after 1.9.0 was released")
     set_version(released, "1.10.0")
-    assert_refused(released, "pg_unsupervised--1.9.0--1.10.0.sql is missing")
-    (released / "sql/upgrades").mkdir()
-    (released / "sql/upgrades/pg_unsupervised--1.9.0--1.10.0.sql").write_text(change)
     assert release(released, "check") == (0, "")
 
 

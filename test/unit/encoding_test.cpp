@@ -100,7 +100,8 @@ TEST(Encoding, TwoSpellingsCannotGiveAColumnTwoFills) {
 TEST(Encoding, ReadingsThatDifferSayHow) {
   const Source source{Shape::kNamedRow, {{"age"}, {"spend"}}};
   try {
-    Layout(source, {.log = {"age", "spend"}}).require_same_reading(Layout(source, {}));
+    Layout(source, {.log = std::vector<std::string>{"age", "spend"}})
+        .require_same_reading(Layout(source, {}));
     ADD_FAILURE() << "not refused";
   } catch (const Error& error) {
     EXPECT_STREQ(error.what(), R"(option "log" is fixed when sketching: expected ["age", "spend"], got [])");
@@ -141,7 +142,8 @@ TEST(ColumnChoice, LeavesIdentifiersOutUnlessNamed) {
   };
   EXPECT_FAULT(choose({}), kWrongType);
   EXPECT_EQ(choose({.exclude = {"photo"}}).positions, (std::vector<size_t>{1, 5}));
-  EXPECT_EQ(choose({.exclude = {"photo"}}).source.identifiers, (Names{"ID", "shop_id", "code"}));
+  EXPECT_EQ(describe_left_out(choose({.exclude = {"photo"}}).source),
+            "left out as identifiers: ID, shop_id, code");
   EXPECT_EQ(choose({.columns = Names{"paid", "id", "PAID"}}).positions, (std::vector<size_t>{5, 0}));
   EXPECT_FAULT(choose({.columns = Names{"height"}}), kMissingColumn);
   EXPECT_FAULT(choose({.columns = Names{}}), kBadParameter);

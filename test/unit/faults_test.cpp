@@ -36,7 +36,7 @@ bool refuse_memory(Sandbox& sandbox, const Job& job, size_t point, const std::st
   return fault.has_value();
 }
 
-template <class Failure, auto kCalls, size_t TestHost::*kFailAt>
+template <class Failure, auto kCalls, size_t TestHost::* kFailAt>
 bool fail_host_call(Sandbox& sandbox, const Job& job, size_t point, const std::string& /*expected*/) {
   TestHost& host = sandbox.host;
   host.*kFailAt = host.*kCalls + point;

@@ -51,12 +51,14 @@ class EveryMethod : public testing::TestWithParam<MethodCase> {
     return pick_rows(point_table(blobs(180, 4, 3, 1)), rows);
   }
 
-  static void expect_finite_or_refused(const FitCall& fit, const Table& table) {
+  // False if it was refused.
+  static bool expect_finite_or_refused(const FitCall& fit, const Table& table) {
     const std::optional<Fault> fault = fault_of([&] {
       const std::vector<double> outputs = all_outputs(fit_model(fit, table), table);
       EXPECT_TRUE(std::all_of(outputs.begin(), outputs.end(), [](double x) { return std::isfinite(x); }));
     });
     EXPECT_EQ(fault.value_or(Fault::kOutOfRange), Fault::kOutOfRange);
+    return !fault;
   }
 };
 
@@ -216,6 +218,7 @@ TEST_P(EveryMethod, EqualWeightsOfAnySizeGiveAModel) {
 TEST_P(EveryMethod, WildValuesAndWeightsGiveFiniteResultsOrAnError) {
   constexpr std::array kScales = {1e-300, 1e-150, 1e-99, 1e-90, 1e-20, 1.0, 1.0, 1.0, 1e20, 1e90, 1e98};
   constexpr std::array kWeights = {kMinMagnitude, 1e-30, 1.0, 1e30, kMaxWeight};
+  size_t fitted = 0;
   for (uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
     SCOPED_TRACE(concat("seed ", seed));
     Random random(seed);
@@ -233,8 +236,10 @@ TEST_P(EveryMethod, WildValuesAndWeightsGiveFiniteResultsOrAnError) {
     if (random.below(6) == 0) fit.options.emplace_back("log", true);
     if (random.below(4) == 0 && GetParam().method().takes("metric"))
       fit.options.emplace_back("metric", "cosine");
-    expect_finite_or_refused(fit, table);
+    fitted += expect_finite_or_refused(fit, table) ? 1 : 0;
   }
+  // Only the two least of the eleven scales are out of range.
+  EXPECT_GE(fitted, 100U);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "fit/linalg/minimize.h"
 #include "unit/support.h"
 
 namespace pgu::test {
@@ -13,6 +14,28 @@ TEST(GroupFit, SkipsAndCountsIncompleteRows) {
   EXPECT_EQ(fact(model, "sse"), 4);
   EXPECT_EQ(fact(model, "rows_skipped"), 2);
   EXPECT_EQ(cluster_numbers(model, table), (std::vector{-1, 1, 1, 2, 2, -1}));
+}
+
+TEST(GroupFit, SaysWhenItHasNotConverged) {
+  const Table table = point_table(gaussian_matrix(2000, 3, 1));
+  for (const auto& [steps, notices] : {std::pair(2, 1U), {1000, 0U}}) {
+    for (const char* method : {"kmeans", "gmm"}) {
+      Sandbox sandbox;
+      fit_bytes(sandbox.context, {method, 8, {{"max_iter", steps}}}, table);
+      EXPECT_EQ(sandbox.host.notices.size(), notices) << method;
+    }
+  }
+}
+
+TEST(Minimize, AFailedLineSearchIsNoMinimum) {
+  for (const double slope : {2.0, -2.0}) {
+    std::vector<double> position{1};
+    const Objective square = [&](const std::vector<double>& at, std::vector<double>& gradient) {
+      gradient[0] = slope * at[0];
+      return at[0] * at[0];
+    };
+    EXPECT_EQ(minimize(square, position, 1e-12, 50).converged, slope > 0);
+  }
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <numbers>
+#include <set>
 
 #include "base/envelope.h"
 #include "fit/graph/smooth_modes.h"
@@ -37,6 +38,27 @@ TEST(SmoothModes, FindsTheCosinesOfAPathAndACycle) {
   }
 }
 
+// Two blobs of 15,000 rows, and ten far groups of 30, of which a sample of a tenth has three rows each.
+TEST(Landmarks, ASampleKeepsSmallGroupsAndInventsNone) {
+  for (const size_t width : {2, 12}) {
+    Table table = point_table(gaussian_matrix(30300, width, 1));
+    const auto group_of = [](size_t row) { return row < 300 ? 2 + row % 10 : row % 2; };
+    for (size_t i = 0; i < table.rows(); ++i) {
+      for (size_t j = 0; j < width && i < 300; ++j) table.values[i][j] *= 0.05;
+      table.values[i][0] += 20 * static_cast<double>(group_of(i) % 10);
+      table.values[i][1] += i < 300 ? 30 : 0;
+    }
+    for (const FitCall& call :
+         {FitCall{"hdbscan", 20, {{"landmarks", 4000}}}, {"spectral", 12, {{"landmarks", 4000}}}}) {
+      const std::vector<int> numbers = cluster_numbers(fit_model(call, table), table);
+      std::set<std::pair<size_t, int>> pairs;
+      for (size_t i = 0; i < numbers.size(); ++i) pairs.emplace(group_of(i), numbers[i]);
+      EXPECT_EQ(pairs.size(), 12U) << call.method << " " << width;
+      EXPECT_EQ(std::set(numbers.begin(), numbers.end()).size(), 12U) << call.method << " " << width;
+    }
+  }
+}
+
 class LandmarkFitTest : public testing::TestWithParam<const char*> {
  protected:
   FitCall call(Value::Object options = {}) const { return {GetParam(), std::nullopt, std::move(options)}; }
@@ -64,6 +86,16 @@ TEST_P(LandmarkFitTest, GivesTheSameBytesWhateverTheOrderThreadsAndMemory) {
     EXPECT_TRUE(fit_bytes(tight.context, sampled, shuffled(table, 2)) == bytes);
     expect_consistent(decode(bytes), table);
   }
+}
+
+TEST_P(LandmarkFitTest, TheSeedSelectsTheSample) {
+  const Table table = point_table(blobs(3000, 2, 2, 1));
+  const auto body_with = [&](int seed) {
+    ByteWriter out;
+    fit_model(call({{"landmarks", 300}, {"seed", seed}}), table).body->write(out);
+    return out.bytes();
+  };
+  EXPECT_EQ(std::set({body_with(0), body_with(1), body_with(2), body_with(1)}).size(), 3U);
 }
 
 TEST_P(LandmarkFitTest, FitsTinyAndDegenerateGroups) {

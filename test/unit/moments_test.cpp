@@ -52,7 +52,7 @@ Matrix plain_points(const Table& table, const ReadOptions& options) {
     const double* row = table.values[i];
     std::copy_n(row, 3, points[i]);
     if (!options.fills.empty() && std::isnan(row[1])) points[i][1] = points[i][2] = 4;
-    for (size_t j = 1; j < 3 && !options.log.empty(); ++j) points[i][j] = std::asinh(points[i][j]);
+    for (size_t j = 1; j < 3 && options.log; ++j) points[i][j] = std::asinh(points[i][j]);
     points[i][std::isnan(row[3]) ? 6 : 3 + static_cast<size_t>(row[3])] = std::sqrt(0.5);
     points[i][7] = row[4];
   }

@@ -86,6 +86,19 @@ TEST(RowStore, MergesHeavyDuplicatesWithFractionalWeights) {
   expect_canonical(with_repeats(150000, 3, [](size_t i) { return i % 50 == 0 ? i / 50 : 0; }));
 }
 
+// XXH3 multiplies the second value of such a row by the first XOR its secret, which is 0.
+TEST(RowStore, KeepsDifferentRowsWithOneHashApart) {
+  constexpr double kSecret = -0x1.ba423396cfeb8p-27;
+  Table table = point_table(Matrix(0, 4));
+  for (size_t i = 0; i < 30000; ++i)
+    table.values.append(std::array{kSecret, 0.1 * static_cast<double>(i % 50), 2.0, 3.0}.data());
+  ASSERT_EQ(hash_row(table.values[0], 4), hash_row(table.values[1], 4));
+  const auto [rows, weight] = sorted_with_weight(table);
+  ASSERT_EQ(rows.rows(), 50U);
+  for (size_t i = 0; i < rows.rows(); ++i) EXPECT_EQ(rows[i][4], 600);
+  EXPECT_TRUE(sorted_with_weight(shuffled(table, 1), {.memory = 64 * kKiB}).first == rows);
+}
+
 TEST(RowStore, MergesManyRepeatedRows) {
   expect_canonical(with_repeats(50000, 2, [](size_t i) { return i % 999; }));
 }

@@ -86,8 +86,7 @@ TEST(SymmetricEigen, RepeatedValues) {
 }
 
 TEST(SymmetricEigen, FindsOnlyTheWantedValuesIfTheyStandApart) {
-  const Matrix matrix = with_values(
-      200, [](size_t i) { return 1 / (i + 1.0); }, 20);
+  const Matrix matrix = with_values(200, [](size_t i) { return 1 / (i + 1.0); }, 20);
   Sandbox sandbox;
   EXPECT_EQ(SymmetricEigen(sandbox.context, matrix, 4).values().size(), 4U);
   for (const double scale : {1e-250, 1.0, 1e250}) expect_solved(matrix, scale, 4);
@@ -138,9 +137,7 @@ TEST(SymmetricEigen, GluedWilkinsonMatrices) {
 TEST(SymmetricEigen, HugeAndTinyEntries) {
   for (const size_t size : {5, 60}) {
     for (const double scale : {1e-250, 1e250})
-      expect_solved(with_values(
-                        size, [](size_t i) { return i + 1; }, 5),
-                    scale);
+      expect_solved(with_values(size, [](size_t i) { return i + 1; }, 5), scale);
   }
 }
 

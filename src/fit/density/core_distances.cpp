@@ -26,7 +26,8 @@ struct CoreQuery : NeighborQuery {
 
 }  // namespace
 
-std::vector<double> core_distances(const Landmarks& landmarks, double rows, double most_each) {
+std::vector<double> core_distances(const Landmarks& landmarks, const std::vector<double>& weights,
+                                   double rows, double most_each) {
   // A huge weight would round the others away.
   most_each = std::min(most_each, 2 * rows);
   Context& context = landmarks.context();
@@ -40,8 +41,7 @@ std::vector<double> core_distances(const Landmarks& landmarks, double rows, doub
       context, landmarks.search(), landmarks.size(),
       [&](uint32_t i) {
         context.poll();
-        return CoreQuery{
-            {landmarks.point(i), HUGE_VAL}, landmarks.weights().data(), weight_reaching(rows), most_each};
+        return CoreQuery{{landmarks.point(i), HUGE_VAL}, weights.data(), weight_reaching(rows), most_each};
       },
       [&](uint32_t i, const CoreQuery& query) { distances[i] = query.heap.front().squared; });
   return distances;

@@ -14,7 +14,8 @@ inline double resolvable_rows(const Landmarks& landmarks, double rows) {
 
 // For each landmark, the least squared distance within which there are `rows` rows, its own included.
 // With fewer rows in all, the squared distance to the farthest. No point counts for more than `most_each`.
-std::vector<double> core_distances(const Landmarks& landmarks, double rows, double most_each = HUGE_VAL);
+std::vector<double> core_distances(const Landmarks& landmarks, const std::vector<double>& weights,
+                                   double rows, double most_each = HUGE_VAL);
 
 // With fewer distinct points than this, their repeats are all there is to tell a density by.
 constexpr size_t kFewPoints = 16;

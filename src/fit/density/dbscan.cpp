@@ -36,8 +36,9 @@ double knee_squared_distance(const Landmarks& landmarks, double min_samples) {
   const double rows = std::floor(1.5 * resolvable_rows(landmarks, min_samples));
   // Repeats say nothing of the gaps between points, so the rows must come from several.
   const double points = std::min(7.0, static_cast<double>(landmarks.size()) / kFewPoints * 2);
-  const std::vector<double> squared = core_distances(
-      landmarks, std::max(rows, 2.0), points < 2 ? HUGE_VAL : std::max(rows / std::floor(points), 1.0));
+  const std::vector<double> squared =
+      core_distances(landmarks, landmarks.weights(), std::max(rows, 2.0),
+                     points < 2 ? HUGE_VAL : std::max(rows / std::floor(points), 1.0));
   std::vector<std::pair<double, double>> curve;
   curve.reserve(landmarks.size());
   for (size_t i = 0; i < landmarks.size(); ++i)
@@ -65,7 +66,7 @@ Model fit_dbscan(const Dataset& data, const FitOptions& options) {
   const size_t limit = options.landmarks.value_or(default_limit(data.width()));
   const size_t drawn =
       std::min(default_landmarks(data.width()), data.size() <= limit ? limit : (limit + 1) / 2);
-  const Landmarks sample(data, limit, drawn);
+  const Landmarks sample(data, {limit, options.seed, drawn});
   const Encoding& encoding = data.encoding();
   double min_samples = options.min_samples ? static_cast<double>(*options.min_samples) : kDefaultMinSamples;
   // A radius from a sample is wider than one from all rows, so the default count grows with it.
@@ -79,10 +80,7 @@ Model fit_dbscan(const Dataset& data, const FitOptions& options) {
                        min_samples);
   DenseRegions regions(cores);
   const bool settled = regions.settle(limit);
-  if (!settled) {
-    data.context().notice("landmarks", "the landmarks ran out, so clusters may be missing or split",
-                          "Raise the radius, or the option \"landmarks\".");
-  } else if (data.census().estimated && regions.sample_is_thin()) {
+  if (settled && data.census().estimated && regions.sample_is_thin()) {
     data.context().notice("thin sample",
                           "the radius is small for a sample of the rows, so clusters may fall apart",
                           "Raise the radius, or the option \"rows\" of feature_sketch.");

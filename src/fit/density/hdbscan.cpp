@@ -1,6 +1,7 @@
 #include "fit/density/hdbscan.h"
 
 #include "fit/density/core_distances.h"
+#include "fit/graph/islands.h"
 #include "fit/graph/polled_sort.h"
 #include "fit/graph/spanning_tree.h"
 
@@ -16,7 +17,8 @@ double density_at(double squared) { return 1 / std::sqrt(std::max(squared, 1e-30
 // result does not depend on which spanning tree was found.
 class Hierarchy {
  public:
-  Hierarchy(const Landmarks& landmarks, const std::vector<double>& cores, double least_weight)
+  Hierarchy(const Landmarks& landmarks, const std::vector<double>& cores, const std::vector<double>& sizes,
+            double least_weight)
       : context_(landmarks.context()),
         cores_(cores),
         least_weight_(least_weight),
@@ -25,7 +27,8 @@ class Hierarchy {
         owners_(landmarks.size(), kNone) {
     std::iota(next_.begin(), next_.end(), 0);
     groups_.reserve(landmarks.size());
-    for (uint32_t i = 0; i < landmarks.size(); ++i) groups_.push_back({landmarks.weights()[i], kNone, i});
+    for (uint32_t i = 0; i < landmarks.size(); ++i)
+      groups_.push_back({landmarks.weights()[i], sizes[i], kNone, i});
     if (landmarks.size() == 1) group_below(0, HUGE_VAL);
   }
 
@@ -79,6 +82,7 @@ class Hierarchy {
   // Landmarks that are connected at the present level.
   struct Group {
     double weight;
+    double size;       // what counts toward the least weight
     uint32_t cluster;  // none while it is too light
     uint32_t first;    // of its list through next_, while it has no cluster
   };
@@ -93,21 +97,21 @@ class Hierarchy {
   // Enough equal rows are a cluster by themselves, if they are core rows before they join any others.
   Group group_below(uint32_t root, double squared) {
     const Group& group = groups_[root];
-    const bool stands_alone =
-        group.cluster == kNone && group.weight >= least_weight_ && cores_[root] < squared;
+    const bool stands_alone = group.cluster == kNone && group.size >= least_weight_ && cores_[root] < squared;
     return stands_alone ? merged({&group, 1}, cores_[root]) : group;
   }
 
   Group merged(std::span<const Group> parts, double squared) {
-    Group whole{0, kNone, kNone};
+    Group whole{0, 0, kNone, kNone};
     size_t clusters = 0;
     for (const Group& part : parts) {
       whole.weight += part.weight;
+      whole.size += part.size;
       if (part.cluster == kNone) continue;
       whole.cluster = part.cluster;
       ++clusters;
     }
-    if (whole.weight >= least_weight_ && clusters != 1) {
+    if (whole.size >= least_weight_ && clusters != 1) {
       whole.cluster = static_cast<uint32_t>(clusters_.size());
       clusters_.emplace_back();
     }
@@ -149,19 +153,28 @@ class Hierarchy {
 Model fit_hdbscan(const Dataset& data, const FitOptions& options) {
   // The neighbor search grows with min_samples, and a density gains little from more.
   constexpr double kMostDefaultSamples = 100;
-  const Landmarks landmarks(data, options);
-  const Reservation memory = landmarks.reserve_each(96, "the cluster hierarchy");
+  // Many rows are smoothed over a fixed share of them: the least that the default sample resolves. All rows
+  // and a sample then estimate the same density.
+  constexpr double kRowsPerSample = 4000;
+  const Landmarks landmarks(data, {.limit = options.landmarks.value_or(default_landmarks(data.width())),
+                                   .seed = options.seed,
+                                   .keeps_islands = true});
+  const Reservation memory = landmarks.reserve_each(112, "the cluster hierarchy");
   const double repeats = typical_repeats(landmarks);
   const double few_rows = 5 * repeats;
-  const double least_size = resolvable_rows(
-      landmarks, options.n ? static_cast<double>(*options.n)
-                           : std::max(few_rows, std::round(std::sqrt(data.count() * repeats) / 2)));
+  const double least_size = options.n ? static_cast<double>(*options.n)
+                                      : std::max(few_rows, std::round(std::sqrt(data.count() * repeats) / 2));
   const double min_samples =
-      resolvable_rows(landmarks, options.min_samples ? static_cast<double>(*options.min_samples)
-                                 : options.n ? std::min(static_cast<double>(*options.n), kMostDefaultSamples)
-                                             : few_rows);
+      options.min_samples ? static_cast<double>(*options.min_samples)
+      : options.n         ? std::min(static_cast<double>(*options.n), kMostDefaultSamples)
+                          : std::clamp(std::round(data.count() / kRowsPerSample), few_rows, least_size);
+  // Chance makes clumps of a few points in any sample. So a count of rows also takes that many points, up to
+  // as many as resolve a group.
+  const auto weights_toward = [&](double rows) {
+    return landmarks.weights_up_to(std::max(rows / kResolvedPoints, 1.0));
+  };
 
-  const std::vector<double> cores = core_distances(landmarks, min_samples);
+  const std::vector<double> cores = core_distances(landmarks, weights_toward(min_samples), min_samples);
   data.context().set_phase("building the spanning tree");
   std::vector<Edge> edges = spanning_edges(landmarks, DisjointSets(landmarks.size()), cores);
   polled_sort(data.context(), edges, [](const Edge& a, const Edge& b) {
@@ -169,7 +182,8 @@ Model fit_hdbscan(const Dataset& data, const FitOptions& options) {
   });
   // With fewer rows than min_samples, none is a core row at any distance.
   const bool has_cores = data.count() >= weight_reaching(min_samples);
-  Hierarchy hierarchy(landmarks, cores, has_cores ? weight_reaching(least_size) : HUGE_VAL);
+  Hierarchy hierarchy(landmarks, cores, weights_toward(least_size),
+                      has_cores ? weight_reaching(least_size) : HUGE_VAL);
   hierarchy.add_edges(edges);
 
   Model model = landmarks.cluster_model(landmarks.search().points(), hierarchy.select());

@@ -106,7 +106,7 @@ class FactorFit {
     return polished.log_likelihood >= best->log_likelihood ? std::move(polished) : std::move(*best);
   }
 
-  std::unique_ptr<LinearMap> linear_map(const FactorSolution& solution) const {
+  std::unique_ptr<LinearMap> linear_map(FactorSolution& solution) const {
     Context& context = summary_.context;
     const size_t k = solution.strengths.size();
     Matrix loadings(k, summary_.encoding.width());
@@ -121,7 +121,8 @@ class FactorFit {
       }
     }
     if (options_.rotation == Rotation::kVarimax && k > 1) {
-      const Matrix rotation = varimax_rotation(context, loadings);
+      const auto [rotation, settled] = varimax_rotation(context, loadings);
+      solution.converged &= settled;
       loadings = multiply(context, rotation, loadings);
       unmixing = multiply(context, rotation, unmixing);
     }

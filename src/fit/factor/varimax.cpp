@@ -6,6 +6,9 @@ namespace pgu {
 namespace {
 
 constexpr int kMostSweeps = 200;
+constexpr double kLeastAngle = 1e-7;
+// A last turn this small changes no loading in its third digit.
+constexpr double kSettledAngle = 1e-4;
 
 // The angle in the plane of two factors at which their squared loadings vary most.
 double best_angle(const double* first, const double* second, size_t width) {
@@ -39,7 +42,7 @@ void rotate(Matrix& rows, size_t a, size_t b, double angle) {
 
 }  // namespace
 
-Matrix varimax_rotation(Context& context, Matrix loadings) {
+std::pair<Matrix, bool> varimax_rotation(Context& context, Matrix loadings) {
   const size_t k = loadings.rows();
   for (size_t j = 0; j < loadings.columns(); ++j) {
     double shared = 0;
@@ -49,7 +52,7 @@ Matrix varimax_rotation(Context& context, Matrix loadings) {
   Matrix rotation(k, k);
   for (size_t c = 0; c < k; ++c) rotation[c][c] = 1;
   double largest = 1;
-  for (int sweep = 0; sweep < kMostSweeps && largest > 1e-7; ++sweep) {
+  for (int sweep = 0; sweep < kMostSweeps && largest > kLeastAngle; ++sweep) {
     largest = 0;
     for (size_t a = 0; a < k; ++a) {
       context.set_phase("rotating factors");
@@ -61,7 +64,7 @@ Matrix varimax_rotation(Context& context, Matrix loadings) {
       }
     }
   }
-  return rotation;
+  return {std::move(rotation), largest <= kSettledAngle};
 }
 
 }  // namespace pgu

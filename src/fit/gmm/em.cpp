@@ -150,7 +150,8 @@ void Em::whiten(double* covariance, const std::vector<double>& floors) const {
     for (size_t i = 0; i < depth; ++i) covariance[i] = 1 / std::sqrt(std::max(covariance[i], floors[i]));
   } else {
     const std::vector<double> plain(covariance, covariance + Mixture::whitening_size(covariance_, depth));
-    for (double ridge = kRidge;; ridge = require_finite(ridge * 100)) {
+    for (const double entry : plain) require_finite(entry);
+    for (double ridge = kRidge; std::isfinite(ridge); ridge *= 100) {
       std::copy(plain.begin(), plain.end(), covariance);
       for (size_t i = 0; i < depth; ++i) {
         double& variance = covariance[i * (i + 3) / 2];
@@ -158,6 +159,7 @@ void Em::whiten(double* covariance, const std::vector<double>& floors) const {
       }
       if (invert_cholesky_factor(data_.context(), covariance, depth)) return;
     }
+    throw_unsolved("fit the mixture: a covariance is not positive definite");
   }
 }
 

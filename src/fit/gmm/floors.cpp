@@ -17,7 +17,11 @@ VarianceFloors::VarianceFloors(const PointSet& sample, const std::vector<size_t>
       columns_.push_back({j, least, least});
       continue;
     }
-    if (variance < kMinMagnitude * kMinMagnitude * 1e-40) require_finite(NAN);
+    if (variance < kMinMagnitude * kMinMagnitude * 1e-40) {
+      throw Error(Fault::kOutOfRange,
+                  concat("expected feature ", j + 1, " to vary by at least 1e-120, got less"),
+                  "Multiply the feature by a constant, or leave it out.");
+    }
     // No component is narrower than the steps between a column's values, or than rounding.
     const auto least = [&](double of_steps) {
       return std::max({std::min(of_steps, variance), variance * 1e-28, std::pow(size * 1e-16, 2)});

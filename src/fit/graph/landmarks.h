@@ -16,10 +16,14 @@ void merge_equal_points(Context& context, PointSet& set);
 // Distinct points: those of all rows, or of a sample.
 class Landmarks {
  public:
-  Landmarks(const Dataset& data, const FitOptions& options)
-      : Landmarks(data, options.landmarks.value_or(default_landmarks(data.width()))) {}
-  // `limit` is the option as applied. A fit that adds rows of its own choice draws fewer.
-  Landmarks(const Dataset& data, size_t limit, size_t drawn = SIZE_MAX);
+  struct Plan {
+    size_t limit;  // the option as applied
+    uint64_t seed;
+    size_t drawn = SIZE_MAX;     // A fit that adds rows of its own choice draws fewer.
+    bool keeps_islands = false;  // see find_islands
+  };
+
+  Landmarks(const Dataset& data, const Plan& plan);
 
   const Dataset& data() const { return data_; }
   Context& context() const { return data_.context(); }
@@ -28,6 +32,8 @@ class Landmarks {
   const double* point(size_t index) const { return search_->points()[index]; }
   // How many rows each stands for; see effective_count.
   const std::vector<double>& weights() const { return weights_; }
+  // The weights, but with no row of the sample standing for more than `most` rows.
+  std::vector<double> weights_up_to(double most) const;
   // The weights as shares of the heaviest, none so small that an eigenproblem would lose it to rounding.
   std::vector<double> masses() const;
   bool sampled() const { return data_.size() > drawn_; }
@@ -54,6 +60,7 @@ class Landmarks {
   Model projection_model(Matrix axes, size_t neighbors, bool converged) const;
 
  private:
+  void add_islands();
   void add_facts(Model& model, bool converged) const;
 
   const Dataset& data_;
@@ -62,6 +69,7 @@ class Landmarks {
   Reservation memory_;
   std::optional<NeighborSearch> search_;
   std::vector<double> weights_;
+  std::vector<double> own_weights_;  // less the rows that the sample has left out
 };
 
 }  // namespace pgu

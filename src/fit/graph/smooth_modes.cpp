@@ -58,7 +58,7 @@ void solve_sparse(Context& context, const SparseMatrix& stiffness, const std::ve
     plan.tolerance = HUGE_VAL;
     pairs = run_lanczos(plan, inverse);
   }
-  require_finite(pairs ? 0 : NAN);
+  if (!pairs) throw_unsolved("find the eigenvectors of the neighbor graph: the iteration broke down");
   modes.vectors = std::move(pairs->vectors);
   for (size_t m = 0; m < plan.count; ++m) modes.values[m] = total_mass / std::max(pairs->values[m], 1e-100);
 }

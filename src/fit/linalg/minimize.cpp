@@ -14,6 +14,7 @@ using Vector = std::vector<double>;
 constexpr size_t kRemembered = 12;
 constexpr int kMostHalvings = 12;
 constexpr double kLongestMove = 2;
+constexpr double kHiddenGain = 1e-6;
 
 struct Change {
   Vector position;
@@ -63,7 +64,13 @@ Minimum minimize(const Objective& objective, Vector& position, double tolerance,
       add(change.position, step, -length);
       next = objective(change.position, change.gradient);
     }
-    if (!(next < value)) return {done, true};
+    if (!(next < value)) {
+      // At a minimum, rounding hides the little that the slope promises. Elsewhere the search has failed.
+      if (dot(gradient, step) <= std::max(tolerance, kHiddenGain)) return {done, true};
+      if (changes.empty()) return {done, false};
+      changes.clear();
+      continue;
+    }
     small_gains = value - next <= tolerance ? small_gains + 1 : 0;
     value = next;
     // Both differences run backward, which leaves their products as they are.

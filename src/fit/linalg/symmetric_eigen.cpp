@@ -16,7 +16,9 @@ constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
 using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-void require_solved(Eigen::ComputationInfo info) { require_finite(info == Eigen::Success ? 0 : NAN); }
+void require_solved(Eigen::ComputationInfo info) {
+  if (info != Eigen::Success) throw_unsolved("find the eigenvalues: the iteration did not settle");
+}
 
 void normalize(double* vector, size_t size) {
   const double inverse = 1 / std::sqrt(kernels::dot(vector, vector, size));

@@ -88,7 +88,8 @@ Matrix placing_rows(Context& context, const MatrixOf<float>& paths, const std::v
 
 Model fit_isomap(const Dataset& data, const FitOptions& options) {
   Context& context = data.context();
-  const Landmarks landmarks(data, options);
+  const Landmarks landmarks(data,
+                            {options.landmarks.value_or(default_landmarks(data.width())), options.seed});
   const size_t size = landmarks.size();
   const size_t neighbors = std::min(options.neighbors.value_or(kDefaultNeighbors), size - 1);
   const size_t dimensions = std::min({options.n.value_or(2), data.encoding().features().size(), size - 1});

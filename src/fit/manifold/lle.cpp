@@ -167,7 +167,8 @@ Modes embed_parts(Context& context, const SparseMatrix& form, const std::vector<
 
 Model fit_lle(const Dataset& data, const FitOptions& options) {
   const Landmarks landmarks(
-      data, options.landmarks.value_or(std::min(kDefaultLandmarks, default_landmarks(data.width()))));
+      data, {options.landmarks.value_or(std::min(kDefaultLandmarks, default_landmarks(data.width()))),
+             options.seed});
   const size_t others = landmarks.size() - 1;
   const size_t dimensions =
       rank_up_to(landmarks, std::min({options.n.value_or(2), data.encoding().features().size(), others}));

@@ -22,6 +22,11 @@ SparseMatrix affinities(const Landmarks& landmarks, size_t neighbors) {
   constexpr double kSharpness = 8;
   // Without a floor, a stray pair of rows would be cheaper to cut off than any cluster.
   constexpr double kLeastAffinity = 2e-5;
+  // In their own units all links look alike, and with many rows a valley between clusters would be as dear to
+  // cut as a cluster. So links that are longer than the median weaken with the density. Among few rows a
+  // valley is a gap already, so the more rows, the weaker they may get.
+  constexpr double kFewRows = 500;
+  const double least_density = std::clamp(kFewRows / static_cast<double>(landmarks.data().size()), 1e-3, 1.0);
   // Bridges are weaker than any link, and the longest are cut first.
   constexpr double kBridgeAffinity = 1e-6;
   const SparseMatrix nearest = nearest_neighbors(landmarks, neighbors);
@@ -31,11 +36,16 @@ SparseMatrix affinities(const Landmarks& landmarks, size_t neighbors) {
     reaches[i] = std::max(std::sqrt(nearest[i].back().value), 1e-150);
     roots[i] = std::sqrt(roots[i]);
   }
+  std::vector<double> sorted = reaches;
+  const auto median = sorted.begin() + static_cast<ptrdiff_t>(sorted.size() / 2);
+  std::ranges::nth_element(sorted, median);
   return connected_graph(landmarks, nearest, [&](const Link& link) {
     const auto [i, j, squared, span] = link;
     const double spread = squared / (reaches[i] * reaches[j]);
+    const double density =
+        std::clamp(std::pow(*median / std::max(reaches[i], reaches[j]), 2), least_density, 1.0);
     const double affinity = span ? kBridgeAffinity * std::pow(1e-3, *span)
-                                 : std::max(std::exp(-kSharpness * spread), kLeastAffinity);
+                                 : std::max(std::exp(-kSharpness * spread), kLeastAffinity) * density;
     return affinity * (roots[i] * roots[j]);
   });
 }
@@ -118,7 +128,9 @@ Partition cut_graph(const Landmarks& landmarks, size_t neighbors, std::optional<
 }  // namespace
 
 Model fit_spectral(const Dataset& data, const FitOptions& options) {
-  const Landmarks landmarks(data, options);
+  const Landmarks landmarks(data, {.limit = options.landmarks.value_or(default_landmarks(data.width())),
+                                   .seed = options.seed,
+                                   .keeps_islands = true});
   const Reservation memory = landmarks.reserve_each(32, "the neighbor graph");
   const size_t size = landmarks.size();
   const size_t neighbors = std::min(options.neighbors.value_or(kDefaultNeighbors), size - 1);
