@@ -7,7 +7,7 @@ PG_BUILD ?= build/pg$(PG_MAJOR)
 .DEFAULT_GOAL := all
 include core.mk
 
-PG_OBJECTS := $(patsubst src/pg/%.cpp,$(PG_BUILD)/%.o,$(sort $(wildcard src/pg/*.cpp)))
+PG_OBJECTS := $(patsubst src/pg/%.cpp,$(PG_BUILD)/%.o,$(sort $(wildcard src/pg/*/*.cpp)))
 EXTENSION_SQL := build/$(EXTENSION)--$(EXTVERSION).sql
 LIBRARY := $(PG_BUILD)/$(EXTENSION).so
 

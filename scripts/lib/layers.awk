@@ -2,8 +2,8 @@
 # Set postgres_headers to the directory that holds them.
 
 BEGIN {
-  level["base"] = 1; level["kernels"] = 2; level["data"] = 3; level["model"] = 4
-  level["fit"] = 5; level["plot"] = 5; level["pg"] = 6
+  count = split("base kernels linalg features rows sketch neighbors model fit plot labels methods pg", layers, " ")
+  for (i = 1; i <= count; i++) level[layers[i]] = i
 }
 
 function report(problem) {

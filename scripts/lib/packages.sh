@@ -3,7 +3,7 @@
 
 source scripts/lib/script.sh
 
-BUILD_PACKAGES=(make pkg-config libhwy-dev libeigen3-dev libxxhash-dev libspectra-dev libnanoflann-dev libutf8proc-dev)
+BUILD_PACKAGES=(make pkg-config libhwy-dev libeigen3-dev libxxhash-dev libspectra-dev libutf8proc-dev)
 UNIT_TEST_PACKAGES=(libgtest-dev libgmock-dev)
 SERVER_TEST_PACKAGES=(python3-pytest python3-psycopg python3-numpy)
 

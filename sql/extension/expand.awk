@@ -4,6 +4,9 @@
 #   @function NAME(ARGUMENTS) RESULT      an immutable C function; the next line is its comment
 #   @internal NAME(ARGUMENTS) RESULT      the same, for an aggregate's support function, which is not strict
 #
+# After a bar, a function's line may give traits of its own in place of the usual ones: "| STRICT COST 50 SUPPORT name",
+# or "| WINDOW".
+#
 # STATE is "rows" for a fit that keeps its rows, "merged" for one whose states combine in parallel, or else the result
 # type of the aggregate's own final function. An ARGUMENT is name:type, and ends in ? if it may be left out.
 
@@ -25,9 +28,12 @@ BEGIN {
 $1 == "@function" || $1 == "@internal" {
   line = $0
   sub(/^@[a-z]+ /, "", line)
+  bar = index(line, " | ")
+  own_traits = bar ? substr(line, bar + 2) : ""
+  if (bar) line = substr(line, 1, bar - 1)
   opening = index(line, "(")
   closing = index(line, ") ")
-  traits = $1 == "@internal" ? "" : index(line, ") TABLE") ? " STRICT COST 100 ROWS 10" : " STRICT COST 10"
+  traits = bar ? own_traits : $1 == "@internal" ? "" : index(line, ") TABLE") ? " STRICT COST 100 ROWS 10" : " STRICT COST 10"
   getline comment
   define(substr(line, 1, opening - 1), substr(line, opening + 1, closing - opening - 1), substr(line, closing + 2), traits, comment)
   next

@@ -1,11 +1,8 @@
 #include "base/bytes.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/error.h"
-#include "base/product_limits.h"
-#include "base/text.h"
 
 namespace pgu {
 namespace {
@@ -16,11 +13,11 @@ enum class ValueTag : uint8_t { kNull, kFlag, kNumber, kText, kList, kObject };
 constexpr int kMaxValueDepth = 4;
 constexpr size_t kMaxValueItems = 65536;
 
-void copy_finite(std::string_view bytes, double* out) {
-  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(out));
+void copy_finite(std::string_view bytes, double* out, double largest = HUGE_VAL) {
+  std::ranges::copy(bytes, reinterpret_cast<char*>(out));
   const size_t count = bytes.size() / sizeof(double);
-  require_intact(std::all_of(out, out + count, [](double x) { return std::isfinite(x); }),
-                 "a number is not finite");
+  require_intact(std::all_of(out, out + count, [=](double x) { return std::abs(x) < largest; }),
+                 "a number is out of range");
 }
 
 // A null is one byte stored and dozens in memory, so the items of a whole tree are bounded, not just each
@@ -61,7 +58,7 @@ Value read_value(ByteReader& in, int depth, size_t& items_left) {
 }  // namespace
 
 void throw_damaged(const char* what) {
-  throw Error(Fault::kDamaged, concat("damaged model or sketch: ", what),
+  throw Error(Fault::kDamaged, formatted("damaged model or sketch: {}", what),
               "Pass the bytea exactly as the aggregate returned it, or fit again.");
 }
 
@@ -127,23 +124,23 @@ size_t ByteReader::get_count(size_t least, size_t most) {
   return count;
 }
 
-std::vector<double> ByteReader::get_numbers(size_t count) {
+Array<double> ByteReader::get_numbers(size_t count) {
   const std::string_view bytes = get_array(count, sizeof(double));
-  std::vector<double> numbers(count);
+  Array<double> numbers(count);
   copy_finite(bytes, numbers.data());
   return numbers;
 }
 
-Matrix ByteReader::get_matrix(size_t rows, size_t columns) {
+Matrix ByteReader::get_matrix(size_t rows, size_t columns, double largest) {
   const std::string_view bytes = get_array(rows, columns * sizeof(double));
   Matrix matrix(rows, columns);
-  copy_finite(bytes, matrix.data());
+  copy_finite(bytes, matrix.data(), largest);
   return matrix;
 }
 
-std::vector<uint32_t> ByteReader::get_indexes(size_t count, size_t bound) {
+Array<uint32_t> ByteReader::get_indexes(size_t count, size_t bound) {
   ByteReader items(get_array(count, sizeof(uint32_t)));
-  std::vector<uint32_t> indexes(count);
+  Array<uint32_t> indexes(count);
   for (uint32_t& index : indexes) {
     index = items.get<uint32_t>();
     require_intact(index < bound, "an index is out of range");

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -40,6 +40,11 @@ class ByteWriter {
   template <class Container>
   void put_values(const Container& values) {
     put_raw(values.data(), values.size() * sizeof(*values.data()));
+  }
+  // With its count of rows.
+  void put_rows(const Matrix& rows) {
+    put_count(rows.rows());
+    put_values(rows);
   }
   void put_text(std::string_view text);
   void put_texts(const std::vector<std::string>& texts);
@@ -79,10 +84,10 @@ class ByteReader {
   double get_weight();
   size_t get_count(size_t least, size_t most);
   std::string_view get_raw(size_t bytes);
-  std::vector<double> get_numbers(size_t count);
-  Matrix get_matrix(size_t rows, size_t columns);
+  Array<double> get_numbers(size_t count);
+  Matrix get_matrix(size_t rows, size_t columns, double largest = HUGE_VAL);
   // Each is a uint32 below `bound`.
-  std::vector<uint32_t> get_indexes(size_t count, size_t bound);
+  Array<uint32_t> get_indexes(size_t count, size_t bound);
   std::string get_text();
   std::vector<std::string> get_texts(size_t most);
   Value get_value(int depth = 0);

@@ -19,6 +19,7 @@ void Context::poll() {
 void Context::set_phase(const char* phase, double progress) {
   if (!Workers::in_task()) {
     phase_ = phase;
+    pool_.set_purpose(phase);
     progress_ = progress;
   }
   poll();

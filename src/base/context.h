@@ -35,8 +35,12 @@ class Context {
   // task.
   template <class Task>
   void parallel_for(size_t count, double work, const Task& task) {
+    const MemoryPool::Hold hold(pool_);
     if (count > 1 && worth_threads(work)) {
-      run_shared(count, std::cref(task));
+      run_shared(count, [&task, pool = Charging::current()](size_t index, size_t thread) {
+        const Charging charging(pool);
+        task(index, thread);
+      });
       return;
     }
     for (size_t index = 0; index < count; ++index) {
@@ -45,7 +49,8 @@ class Context {
     }
   }
 
-  // Likewise, but this thread first runs `meanwhile`, which may use the pool.
+  // Likewise, but this thread first runs `meanwhile`, which may use the pool. So the tasks must not charge
+  // it.
   void parallel_for(size_t count, double work, const Workers::Task& task,
                     const std::function<void()>& meanwhile);
 

@@ -1,10 +1,7 @@
 #include "base/envelope.h"
 
-#include <cmath>
-
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/product_limits.h"
 
 namespace pgu {
 namespace {
@@ -34,14 +31,6 @@ std::optional<StoredKind> peek_kind(std::string_view bytes) {
 void stamp_digest(std::string& bytes) {
   const uint64_t digest = digest_of(bytes);
   std::memcpy(bytes.data() + kDigestOffset, &digest, sizeof digest);
-}
-
-void require_storable(double bytes) {
-  if (bytes <= kMaxModelBytes) return;
-  throw Error(Fault::kLimit,
-              concat("a model may take at most ", kMaxModelBytes / kMiB, " MB, this one needs ",
-                     std::ceil(bytes / kMiB), " MB"),
-              "Ask for fewer clusters or components, or use fewer features.");
 }
 
 EnvelopeWriter::EnvelopeWriter(StoredKind kind, size_t expected_bytes) {
@@ -77,7 +66,7 @@ EnvelopeReader::EnvelopeReader(std::string_view bytes, StoredKind expected) {
   const std::optional<StoredKind> kind = peek_kind(bytes);
   if (!kind) {
     throw Error(Fault::kDamaged,
-                concat("expected a ", kind_name(expected), ", got ", bytes.size(), " bytes that are not one"),
+                formatted("expected a {}, got {} bytes that are not one", kind_name(expected), bytes.size()),
                 hint);
   }
   require_intact(bytes.size() <= kMaxModelBytes, "it is too large");
@@ -85,14 +74,14 @@ EnvelopeReader::EnvelopeReader(std::string_view bytes, StoredKind expected) {
   format_ = header.get<uint16_t>();
   require_intact(header.get<uint64_t>() == digest_of(bytes), "its checksum does not match");
   if (format_ == 0 || format_ > kFormatVersion) {
-    throw Error(
-        Fault::kUnsupported,
-        concat("expected a ", kind_name(*kind), " of format 1 to ", kFormatVersion, ", got format ", format_),
-        "It comes from a later release of pg_unsupervised. Upgrade this server, or fit again.");
+    throw Error(Fault::kUnsupported,
+                formatted("expected a {} of format 1 to {}, got format {}", kind_name(*kind), kFormatVersion,
+                          format_),
+                "It comes from a later release of pg_unsupervised. Upgrade this server, or fit again.");
   }
   if (*kind != expected) {
     throw Error(Fault::kBadParameter,
-                concat("expected a ", kind_name(expected), ", got a ", kind_name(*kind)), hint);
+                formatted("expected a {}, got a {}", kind_name(expected), kind_name(*kind)), hint);
   }
   sections_ = bytes.substr(kEnvelopeHeaderBytes);
 }

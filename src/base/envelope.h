@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "base/product_limits.h"
 
 // The frame around every stored value: magic, kind, version, digest, then tagged sections.
 namespace pgu {
@@ -17,8 +18,6 @@ constexpr size_t kEnvelopeHeaderBytes = 16;
 std::optional<StoredKind> peek_kind(std::string_view bytes);
 // Writes the digest of `bytes` into its header.
 void stamp_digest(std::string& bytes);
-// Refuses a model of about this size before the work is done.
-void require_storable(double bytes);
 
 class EnvelopeWriter {
  public:

@@ -2,12 +2,11 @@
 
 #include <cmath>
 #include <exception>
-#include <locale>
-#include <sstream>
 #include <string>
 #include <utility>
 
 #include "base/product_limits.h"
+#include "base/text.h"
 
 namespace pgu {
 
@@ -45,37 +44,9 @@ class Error : public std::exception {
   std::string hint_;
 };
 
-template <class... Parts>
-std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text.precision(15);
-  text.exceptions(std::ios::badbit);  // or a failed allocation would cut the text short
-  (text << ... << parts);
-  return text.str();
-}
-
-inline std::string in_quotes(std::string_view name) { return '"' + std::string(name) + '"'; }
-
-// "a, b, c"
-template <class Names>
-std::string listed(const Names& names) {
-  std::string text;
-  for (const auto& name : names) text.append(text.empty() ? "" : ", ").append(name);
-  return text;
-}
-
-inline void require_covariance_width(size_t features, const char* hint = "Use fewer features.") {
-  if (features <= kMaxCovarianceFeatures) return;
-  throw Error(
-      Fault::kLimit,
-      concat("expected at most ", kMaxCovarianceFeatures, " features for a covariance, got ", features),
-      hint);
-}
-
 // `what` completes "could not ...".
 [[noreturn]] inline void throw_unsolved(std::string_view what) {
-  throw Error(Fault::kUnsolved, concat("could not ", what),
+  throw Error(Fault::kUnsolved, formatted("could not {}", what),
               "Try another \"seed\", fewer components, or fewer features that repeat each other.");
 }
 

@@ -2,12 +2,25 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
+
+#include "base/charge.h"
 
 namespace pgu {
 
 constexpr size_t divide_up(size_t value, size_t divisor) { return (value + divisor - 1) / divisor; }
 constexpr size_t round_up(size_t value, size_t multiple) { return divide_up(value, multiple) * multiple; }
+
+template <class Values>
+double sum_of(const Values& values) {
+  return std::ranges::fold_left(values, 0.0, std::plus());
+}
+
+// The upper of two middle values.
+inline double median_of(Array<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
 
 // Dense and row-major; matrix[i] points at row i.
 template <class T>
@@ -47,7 +60,7 @@ class MatrixOf {
  private:
   size_t rows_ = 0;
   size_t columns_ = 0;
-  std::vector<T> values_;
+  Array<T> values_;
 };
 
 using Matrix = MatrixOf<double>;

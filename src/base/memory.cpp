@@ -1,8 +1,6 @@
 #include "base/memory.h"
 
-#include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdlib>
 #include <new>
 
@@ -33,15 +31,14 @@ void trim_heap() {
 
 }  // namespace
 
-Reservation::Reservation(MemoryPool& pool, double bytes, const char* what) : pool_(&pool) {
-  pool.claim(bytes, what);
-  bytes_ = static_cast<size_t>(bytes);
+void charge(MemoryPool& pool, double bytes, const char* what) {
+  pool.claim(bytes, what != nullptr ? what : pool.purpose_);
+  if (pool.holds_ == 0) pool.evict_for(static_cast<size_t>(bytes), false);
 }
 
-Reservation::~Reservation() {
-  if (bytes_ == 0) return;
-  pool_->used_ -= bytes_;
-  pool_->freed_since_trim_ += bytes_;
+void refund(MemoryPool& pool, size_t bytes) noexcept {
+  pool.used_ -= bytes;
+  pool.freed_since_trim_ += bytes;
 }
 
 Block::Block(MemoryPool& pool, size_t capacity) : pool_(pool), capacity_(capacity) {
@@ -97,15 +94,19 @@ size_t MemoryPool::available() const {
   return most - std::min(most, used_ - evictable_);
 }
 
-void MemoryPool::claim(double bytes, const char* what, bool from_slab) {
+void MemoryPool::claim(double bytes, const char* what) {
   if (bytes > static_cast<double>(available())) {
     const double needed = std::ceil((static_cast<double>(used_ - evictable_) + bytes) / kMiB);
     throw Error(Fault::kMemorySetting,
-                concat("not enough memory for ", what, ": ", needed,
-                       " MB are needed, pg_unsupervised.work_mem is ", limit_ / kMiB, " MB"),
+                formatted("not enough memory for {}: {} MB are needed, pg_unsupervised.work_mem is {} MB",
+                          what, needed, limit_ / kMiB),
                 "Raise pg_unsupervised.work_mem, or ask for fewer clusters, components or \"landmarks\".");
   }
   used_ += static_cast<size_t>(bytes);
+}
+
+// On failure, it gives the claim back.
+void MemoryPool::evict_for(size_t claimed, bool from_slab) {
   const auto held = [&] {
     const size_t idle = slabs_.idle_bytes();
     return used_ + idle - (from_slab ? std::min(idle, Slabs::kPieceBytes) : 0);
@@ -124,7 +125,7 @@ void MemoryPool::claim(double bytes, const char* what, bool from_slab) {
       }
     }
   } catch (...) {
-    used_ -= static_cast<size_t>(bytes);
+    used_ -= claimed;
     throw;
   }
   if (freed_since_trim_ > kTrimAfterBytes && held() + freed_since_trim_ > limit_ + kTrimAfterBytes) {
@@ -137,8 +138,9 @@ void MemoryPool::allocate(Block& block, size_t bytes) {
   const bool from_slab = fits_slab(bytes);
   const size_t allocated = from_slab ? Slabs::kPieceBytes : bytes;
   // The heap is likely to serve a block from what it was just given back.
-  if (!from_slab) freed_since_trim_ -= std::min(freed_since_trim_, bytes);
-  claim(static_cast<double>(allocated), "the rows in use", from_slab);
+  if (!from_slab) freed_since_trim_ -= std::min<size_t>(freed_since_trim_, bytes);
+  claim(static_cast<double>(allocated), "the rows in use");
+  evict_for(allocated, from_slab);
   try {
     block.data_ = from_slab ? slabs_.take() : new std::byte[bytes];
   } catch (...) {

@@ -1,48 +1,27 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <utility>
 #include <vector>
 
+#include "base/charge.h"
 #include "base/host.h"
 #include "base/slabs.h"
 
-// One budget for all fits of a query. Blocks move to the temporary file to make room; reservations cannot.
-// Helper threads may use the bytes of a pinned block and Block::peek, and nothing else here.
+// One budget for all fits of a query. Blocks move to the temporary file to make room; what containers charge
+// cannot. Helper threads may charge, and use the bytes of a pinned block and Block::peek, and nothing else
+// here.
 namespace pgu {
-
-class MemoryPool;
-
-// A claim on the budget for memory that the holder allocates in the ordinary way.
-class Reservation {
- public:
-  Reservation() = default;
-  // `what` completes "not enough memory for ...".
-  Reservation(MemoryPool& pool, double bytes, const char* what);
-  Reservation(Reservation&& other) noexcept : pool_(other.pool_), bytes_(std::exchange(other.bytes_, 0)) {}
-  Reservation& operator=(Reservation&& other) noexcept {
-    std::swap(pool_, other.pool_);
-    std::swap(bytes_, other.bytes_);
-    return *this;
-  }
-  ~Reservation();
-
-  size_t bytes() const { return bytes_; }
-
- private:
-  MemoryPool* pool_ = nullptr;
-  size_t bytes_ = 0;
-};
 
 // Bytes that live in memory or in the temporary file. Any use of the pool may evict a block that is not
 // pinned.
 class Block {
  public:
   Block(MemoryPool& pool, size_t capacity);
-  Block(const Block&) = delete;
-  Block& operator=(const Block&) = delete;
+  Block(Block&&) = delete;
   ~Block();
 
   size_t size() const { return size_; }
@@ -103,8 +82,7 @@ class MemoryPool {
   static constexpr size_t kWorkingMargin = 40 * kMiB;
 
   MemoryPool(Host& host, size_t limit) : host_(host), limit_(limit) {}
-  MemoryPool(const MemoryPool&) = delete;
-  MemoryPool& operator=(const MemoryPool&) = delete;
+  MemoryPool(MemoryPool&&) = delete;
   ~MemoryPool();
 
   size_t limit() const { return limit_; }
@@ -112,6 +90,22 @@ class MemoryPool {
   size_t used() const { return used_; }
   // How much more could be reserved.
   size_t available() const;
+  // For the error if the budget runs out.
+  void set_purpose(const char* purpose) { purpose_ = purpose; }
+  // Evicts ahead of charges that tasks will make.
+  void make_room(size_t bytes) { const Reservation room(*this, static_cast<double>(bytes)); }
+
+  // While one lives, a charge evicts nothing: tasks read blocks without pinning them.
+  class Hold {
+   public:
+    explicit Hold(MemoryPool& pool) : pool_(pool) { ++pool_.holds_; }
+    Hold(Hold&&) = delete;
+    ~Hold() { --pool_.holds_; }
+
+   private:
+    MemoryPool& pool_;
+  };
+
   // See Slabs::upcoming. Empty near the limit.
   std::span<std::byte> upcoming_pages() {
     return used_ + 2 * Slabs::kAheadBytes < limit_ ? slabs_.upcoming() : std::span<std::byte>();
@@ -120,14 +114,16 @@ class MemoryPool {
  private:
   friend class Block;
   friend class Pin;
-  friend class Reservation;
+  friend void charge(MemoryPool& pool, double bytes, const char* what);
+  friend void refund(MemoryPool& pool, size_t bytes) noexcept;
 
   struct Queue {
     Block* oldest = nullptr;
     Block* newest = nullptr;
   };
 
-  void claim(double bytes, const char* what, bool from_slab = false);
+  void claim(double bytes, const char* what);
+  void evict_for(size_t claimed, bool from_slab);
   void allocate(Block& block, size_t bytes);
   void deallocate(Block& block) noexcept;
   void enqueue(Block& block) noexcept;
@@ -138,9 +134,11 @@ class MemoryPool {
 
   Host& host_;
   size_t limit_;
-  size_t used_ = 0;
+  std::atomic<size_t> used_ = 0;
   size_t evictable_ = 0;
-  size_t freed_since_trim_ = 0;
+  std::atomic<size_t> freed_since_trim_ = 0;
+  std::atomic<int> holds_ = 0;
+  const char* purpose_ = "reading rows";
   Slabs slabs_;
   std::array<Queue, 2> queues_;  // by Block::sealed_
   uint64_t file_end_ = 0;

@@ -18,5 +18,12 @@ constexpr size_t kMaxModelBytes = 256 * kMiB;
 constexpr double kMaxMagnitude = 1e100;
 constexpr double kMinMagnitude = 1e-100;
 constexpr double kMaxWeight = 1e50;
+// In a model of landmarks: a path through many of them may be far longer than any one coordinate.
+constexpr double kMaxCoordinate = 1e20 * kMaxMagnitude;
+
+// These refuse a fit before the work is done.
+void require_feature_count(double features);
+void require_covariance_width(size_t features, const char* hint = "Use fewer features.");
+void require_storable(double bytes);
 
 }  // namespace pgu

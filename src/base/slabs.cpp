@@ -64,11 +64,9 @@ void Slabs::grow() {
   size_t space = kMappingBytes;
   auto* slab = static_cast<std::byte*>(std::align(kHugePageBytes, kSlabBytes, start, space));
   unprepared_ = {slab, kSlabBytes};
-#ifdef MADV_HUGEPAGE
   // A small fit should not pay for clearing a huge page.
   const size_t ordinary = mappings_.size() == 1 ? kHugePageBytes : 0;
   madvise(slab + ordinary, kSlabBytes - ordinary, MADV_HUGEPAGE);
-#endif
   for (size_t piece = kPiecesPerSlab; piece-- > 0;) untouched_.push_back(slab + piece * kPieceBytes);
 }
 

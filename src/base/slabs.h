@@ -15,8 +15,7 @@ class Slabs {
   static constexpr size_t kAheadBytes = 4 * kMiB;
 
   Slabs() = default;
-  Slabs(const Slabs&) = delete;
-  Slabs& operator=(const Slabs&) = delete;
+  Slabs(Slabs&&) = delete;
   ~Slabs();
 
   std::byte* take();

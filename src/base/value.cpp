@@ -1,7 +1,8 @@
 #include "base/value.h"
 
+#include <algorithm>
+
 #include "base/error.h"
-#include "base/text.h"
 
 namespace pgu {
 
@@ -13,27 +14,20 @@ Value::Value(const Value& other)
 
 std::string Value::describe() const {
   if (const auto* flag = as<bool>()) return *flag ? "true" : "false";
-  if (const auto* number = as<double>()) return concat(*number);
+  if (const auto* number = as<double>()) return formatted("{}", *number);
   if (const auto* text = as<std::string>()) return in_quotes(abridged(*text));
   if (as<List>() != nullptr) return "an array";
   return is_null() ? "null" : "an object";
 }
 
 const Value* find_member(const Value::Object& object, std::string_view key) {
-  for (const auto& [name, value] : object) {
-    if (name == key) return &value;
-  }
-  return nullptr;
+  const auto member = std::ranges::find(object, key, &Value::Object::value_type::first);
+  return member != object.end() ? &member->second : nullptr;
 }
 
 void set_member(Value::Object& object, std::string_view key, Value value) {
-  for (auto& member : object) {
-    if (member.first == key) {
-      member.second = std::move(value);
-      return;
-    }
-  }
-  object.emplace_back(key, std::move(value));
+  if (find_member(object, key) == nullptr) object.emplace_back(key, Value());
+  std::ranges::find(object, key, &Value::Object::value_type::first)->second = std::move(value);
 }
 
 }  // namespace pgu

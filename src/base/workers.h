@@ -18,8 +18,7 @@ class Workers {
 
   // `threads` counts the owner.
   explicit Workers(size_t threads) : threads_(threads) {}
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
+  Workers(Workers&&) = delete;
   ~Workers();
 
   size_t threads() const { return threads_; }

@@ -3,20 +3,19 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/envelope.h"
-#include "data/sampling.h"
 #include "kernels/rows.h"
+#include "rows/sampling.h"
 
 namespace pgu {
 namespace {
 
 struct Partial {
-  std::unique_ptr<double[]> sums;  // see kernels::add_by_label
-  std::vector<double> totals;
+  Array<double> sums;  // see kernels::add_by_label
+  Array<double> totals;
   double tally = 0;
-  std::vector<uint32_t> labels;
-  std::vector<double> losses;
-  std::vector<double> features;
+  Array<uint32_t> labels;
+  Array<double> losses;
+  Array<double> features;
 };
 
 void merge_label(const double* sums, double weight, size_t label, ClusterTotals& totals) {
@@ -49,9 +48,9 @@ void points_to_features(const Encoding& encoding, ClusterTotals& totals) {
 }
 
 // Counts from a sample are fractions. Rounds them so that they still sum to `rows`.
-std::vector<double> whole_sizes(const std::vector<double>& counts, double rows) {
-  const double scale = rows / std::accumulate(counts.begin(), counts.end(), 0.0);
-  std::vector<double> sizes;
+Array<double> whole_sizes(const Array<double>& counts, double rows) {
+  const double scale = rows / sum_of(counts);
+  Array<double> sizes;
   double running = 0;
   for (const double count : counts) {
     const double before = std::exchange(running, running + count * scale);
@@ -60,57 +59,53 @@ std::vector<double> whole_sizes(const std::vector<double>& counts, double rows) 
   return sizes;
 }
 
-std::vector<uint32_t> number_clusters(const Matrix& centers, const std::vector<double>& weights,
-                                      Numbering numbering) {
+Array<uint32_t> number_clusters(const Matrix& centers, const Array<double>& weights, Numbering numbering) {
   const size_t k = centers.rows();
   const size_t width = centers.columns();
-  std::vector<uint32_t> order(k);
-  std::iota(order.begin(), order.end(), 0);
+  Array<uint32_t> order(k);
+  std::ranges::iota(order, 0);
   if (numbering == Numbering::kByShare) {
-    std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
+    std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
       if (weights[a] != weights[b]) return weights[a] > weights[b];
       const auto [left, right] = std::mismatch(centers[a], centers[a] + width, centers[b]);
       return left == centers[a] + width ? a < b : *left < *right;
     });
   }
-  std::vector<uint32_t> numbers(k + 1);
+  Array<uint32_t> numbers(k + 1);
   for (uint32_t i = 0; i < k; ++i) numbers[order[i]] = i + 1;
   return numbers;
 }
 
-ScoreRanks rank_scores(const Dataset& data, const Clustering& clustering, const ClusterTable& table) {
+ScoreRanks rank_scores(const Dataset& data, const Clustering& clustering, const Anomalies& anomalies,
+                       const ClusterTable& table) {
   const size_t rows = clustering.work_per_row() > 4096 ? 8192 : 16384;
   std::vector<Scratch> scratches(data.context().threads());
   const PointSet scores = draw_sample(
       data, rows, {1, clustering.work_per_row(), [&](const double* points, size_t count, double* out) {
-                     clustering.anomaly_scores(data.encoding(), points, count, table.normal(), out,
-                                               scratches[Workers::current_thread()]);
+                     anomalies.anomaly_scores(data.encoding(), points, count, table.normal(), out,
+                                              scratches[Workers::current_thread()]);
                    }});
-  std::vector<std::pair<double, double>> pairs(scores.size());
+  Array<std::pair<double, double>> pairs(scores.size());
   for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {scores.points[i][0], scores.weights[i]};
   return ScoreRanks(std::move(pairs));
 }
 
 }  // namespace
 
-Reservation reserve_clusters(const Dataset& data, size_t k) {
-  const double bytes = static_cast<double>(k * data.width() * sizeof(double));
-  require_storable(3 * bytes);
-  return data.context().reserve(5 * bytes, "the clusters");
+void require_storable_clusters(const Dataset& data, size_t k) {
+  // The centers, and the means and variances of the profile.
+  require_storable(3 * static_cast<double>(k * data.width() * sizeof(double)));
 }
 
 ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering, const Measure& measure) {
   const size_t labels = clustering.k() + 1;
   const size_t width = measure.of_features ? data.encoding().features().size() : data.width();
-  ClusterTotals totals{std::vector<double>(labels), std::vector<double>(labels), Matrix(labels, width),
+  ClusterTotals totals{Array<double>(labels), Array<double>(labels), Matrix(labels, width),
                        Matrix(labels, width)};
   std::vector<Scratch> scratches(data.context().threads());
   data.reduce(
       {.work_per_row = clustering.work_per_row(), .partial_bytes = labels * (3 * width + 2) * sizeof(double)},
-      [&] {
-        return Partial{std::unique_ptr<double[]>(new double[labels * 3 * width]),
-                       std::vector<double>(labels * 2)};
-      },
+      [&] { return Partial{Array<double>(labels * 3 * width), Array<double>(labels * 2)}; },
       [&](Partial& partial, const Tile& tile) {
         partial.labels.resize(tile.count);
         partial.losses.resize(measure.tally ? tile.count : 0);
@@ -123,7 +118,7 @@ ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering
           data.encoding().raw_to_features(tile.raw, tile.count, partial.features.data());
         }
         kernels::add_by_label(measure.of_features ? partial.features.data() : tile.points, tile.count, width,
-                              partial.labels.data(), tile.weights, tile.counts, partial.sums.get(),
+                              partial.labels.data(), tile.weights, tile.counts, partial.sums.data(),
                               partial.totals.data());
       },
       [&](Partial& partial) {
@@ -157,10 +152,11 @@ Model describe_clusters(const Dataset& data, std::unique_ptr<Clustering> cluster
     if (weight == 0 && label < k) totals->means.set_row(label, centers[label]);
   }
   ClusterTable table({number_clusters(centers, totals->weights, numbering),
-                      whole_sizes(totals->counts, data.census().rows), std::move(totals->weights),
+                      whole_sizes(totals->counts, data.input().rows), std::move(totals->weights),
                       std::move(totals->means), std::move(totals->squares)});
   std::optional<ScoreRanks> ranks;
-  if (clustering->scores_anomalies()) ranks = rank_scores(data, *clustering, table);
+  if (const auto* anomalies = dynamic_cast<const Anomalies*>(clustering.get()))
+    ranks = rank_scores(data, *clustering, *anomalies, table);
   Model model(encoding, std::move(clustering));
   model.clusters = std::move(table);
   model.ranks = std::move(ranks);

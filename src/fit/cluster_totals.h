@@ -2,16 +2,16 @@
 
 #include <functional>
 
-#include "data/dataset.h"
 #include "model/model.h"
+#include "rows/dataset.h"
 
 // The pass that assigns every row with the model's own scorer.
 namespace pgu {
 
 // Indexed by label; the last entry is noise.
 struct ClusterTotals {
-  std::vector<double> weights;
-  std::vector<double> counts;
+  Array<double> weights;
+  Array<double> counts;
   Matrix means;
   Matrix squares;  // weighted, about the means
   double tally = 0;
@@ -27,8 +27,7 @@ struct Measure {
 ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering,
                                const Measure& measure = {});
 
-// The memory of a clustering of this size while it is measured and described.
-Reservation reserve_clusters(const Dataset& data, size_t k);
+void require_storable_clusters(const Dataset& data, size_t k);
 
 enum class Numbering { kByShare, kByLabel };
 

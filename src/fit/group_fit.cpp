@@ -1,10 +1,9 @@
 #include "fit/group_fit.h"
 
-#include "base/envelope.h"
 #include "base/error.h"
-#include "data/column_choice.h"
-#include "data/row_collector.h"
-#include "data/sketch.h"
+#include "features/column_choice.h"
+#include "sketch/row_collector.h"
+#include "sketch/sketch.h"
 
 namespace pgu {
 namespace {
@@ -25,17 +24,17 @@ ReadOptions reading_as_asked(const Layout& sketched, const ReadOptions& asked) {
 }  // namespace
 
 void GroupFit::start(std::shared_ptr<const Layout> layout) {
-  const Method& method = *options_->method;
-  if (method.fit_rows != nullptr) {
+  if (const auto* start_sketch = std::get_if<Method::StartSketch>(&options_->method->work)) {
+    collector_ = (*start_sketch)(context_, std::move(layout), *options_);
+  } else if (options_->method->keeps_rows()) {
     collector_ = std::make_unique<RowCollector>(context_, std::move(layout));
-  } else if (method.fit_summary != nullptr) {
-    collector_ = std::make_unique<Sketch>(context_, std::move(layout));
   } else {
-    collector_ = std::make_unique<Sketch>(context_, std::move(layout), options_->rows, options_->seed);
+    collector_ = std::make_unique<Sketch>(context_, std::move(layout));
   }
 }
 
 void GroupFit::add_sketch(std::string_view bytes) {
+  const Charging charging(&context_.pool());
   const std::unique_ptr<Sketch> sketch = Sketch::read(context_, bytes);
   require_intact(sketch->sample() != nullptr, "it has no sample");
   require_sketched_columns(sketch->layout().source(), options_->read);
@@ -51,7 +50,7 @@ void GroupFit::merge(Sketch& sketch) {
     }
     ReadOptions reading = reading_as_asked(sketch.layout(), options_->read);
     sketch_reading_ = std::make_shared<Layout>(source, reading);
-    sketch.layout().require_same_reading(*sketch_reading_);
+    require_same_reading(sketch.layout(), *sketch_reading_);
     reading.metric = options_->read.metric;
     if (reading.metric.value_or(source.geographic ? Metric::kHaversine : Metric::kEuclidean) ==
         Metric::kHaversine) {
@@ -59,23 +58,25 @@ void GroupFit::merge(Sketch& sketch) {
     }
     if (!collector_) start(std::make_shared<Layout>(source, reading));
   }
-  sketch_reading_->require_same_reading(sketch.layout());
+  require_same_reading(*sketch_reading_, sketch.layout());
   collector_->add_sketch(sketch);
 }
 
 void GroupFit::write_partial(ByteWriter& out) {
+  const Charging charging(&context_.pool());
   out.put(skipped_);
   if (collector_) out.put_values(static_cast<Sketch&>(*collector_).write());
 }
 
 void GroupFit::add_partial(std::string_view bytes) {
+  const Charging charging(&context_.pool());
   ByteReader in(bytes);
   skipped_ += in.get_nonnegative();
   if (in.remaining() == 0) return;
 
   const std::unique_ptr<Sketch> sketch = Sketch::read(context_, in.get_raw(in.remaining()));
-  if (!collector_) start(sketch->census().layout);
-  collector_->layout().require_same_reading(sketch->layout());
+  if (!collector_) start(sketch->input().layout);
+  require_same_reading(collector_->layout(), sketch->layout());
   collector_->add_sketch(*sketch);
 }
 
@@ -95,41 +96,50 @@ void GroupFit::send_notices(double skipped) const {
   }
 }
 
-Model GroupFit::fit() {
+Model GroupFit::fit(AppliedOptions& options) {
   const Method& method = *options_->method;
-  if (method.fit_rows != nullptr)
-    return method.fit_rows(static_cast<RowCollector&>(*collector_).dataset(), *options_);
+  if (method.keeps_rows()) {
+    const Dataset data = static_cast<RowCollector&>(*collector_).dataset();
+    require_fittable_width(*options_, data.width());
+    return std::get<Method::FitRows>(method.work)(data, options);
+  }
   auto& sketch = static_cast<Sketch&>(*collector_);
   Encoding encoding = sketch.encoding();
   Moments moments = sketch.moments(encoding);
-  const double count = effective_count(sketch.weight(), sketch.census().rows);
-  return method.fit_summary({context_, std::move(encoding), std::move(moments), count}, *options_);
+  const double count = effective_count(sketch.weight(), sketch.input().rows);
+  return std::get<Method::FitMoments>(method.work)({context_, std::move(encoding), std::move(moments), count},
+                                                   options);
 }
 
 std::optional<std::string> GroupFit::finish() {
+  const Charging charging(&context_.pool());
   if (collector_) collector_->skip(std::exchange(skipped_, 0));
-  send_notices(collector_ ? collector_->census().skipped : skipped_);
-  if (!collector_ || collector_->census().rows == 0) return std::nullopt;
+  send_notices(collector_ ? collector_->input().skipped : skipped_);
+  if (!collector_ || collector_->input().rows == 0) return std::nullopt;
   const Method& method = *options_->method;
-  if (method.fit_rows == nullptr && method.fit_summary == nullptr)
+  if (std::holds_alternative<Method::StartSketch>(method.work))
     return static_cast<Sketch&>(*collector_).write();
 
-  Model model = fit();
-  const Census& census = collector_->census();
+  AppliedOptions options(*options_);
+  Model model = fit(options);
+  model.options = options.echo();
+  const InputSummary& input = collector_->input();
   model.method = method.name;
-  model.given_options = options_->given;
+  for (const auto& [key, number] : options_->numbers) model.given_options.emplace_back(key);
   if (*find_member(model.facts, "converged") == Value(false)) {
-    const std::string message = concat(method.function, " did not converge: ", method.unconverged);
-    context_.notice(message, message, std::string(method.unconverged_hint));
+    const std::string message =
+        formatted("{} did not converge: {}", method.function, method.unconverged.message);
+    context_.notice(message, message, std::string(method.unconverged.hint));
   }
-  model.facts.emplace_back("rows", census.rows);
-  model.facts.emplace_back("rows_skipped", census.skipped);
-  if (census.estimated || find_member(model.facts, "estimated") == nullptr)
-    set_member(model.facts, "estimated", census.estimated);
+  model.facts.emplace_back("rows", input.rows);
+  model.facts.emplace_back("rows_skipped", input.skipped);
+  if (input.estimated || find_member(model.facts, "estimated") == nullptr)
+    set_member(model.facts, "estimated", input.estimated);
   model.options.emplace_back("seed", static_cast<int64_t>(options_->seed));
   if (method.takes("metric"))
-    model.options.emplace_back("metric", kMetricNames[static_cast<size_t>(census.layout->metric())]);
+    model.options.emplace_back("metric", kMetricNames[static_cast<size_t>(input.layout->metric())]);
   require_storable(static_cast<double>(model.bytes()));
+  // The string, and the caller's copy of it.
   const Reservation memory = context_.reserve(2.0 * static_cast<double>(model.bytes()), "the model");
   context_.set_phase("reading rows");
   return model.encode();

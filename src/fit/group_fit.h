@@ -4,8 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "data/collector.h"
-#include "fit/methods.h"
+#include "fit/method.h"
 
 namespace pgu {
 
@@ -33,11 +32,11 @@ class GroupFit {
  private:
   void merge(Sketch& sketch);
   void send_notices(double skipped) const;
-  Model fit();
+  Model fit(AppliedOptions& options);
 
   Context& context_;
   std::shared_ptr<const FitOptions> options_;
-  std::unique_ptr<Collector> collector_;
+  std::unique_ptr<MergingCollector> collector_;
   std::shared_ptr<const Layout> sketch_reading_;  // how every sketch must have read its rows
   double skipped_ = 0;
 };

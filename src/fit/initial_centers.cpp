@@ -1,11 +1,9 @@
 #include "fit/initial_centers.h"
 
-#include <cmath>
 #include <unordered_map>
 
 #include "base/error.h"
-#include "base/text.h"
-#include "data/sampling.h"
+#include "rows/sampling.h"
 
 namespace pgu {
 namespace {
@@ -13,15 +11,15 @@ namespace {
 constexpr size_t kAbsent = SIZE_MAX;
 
 // Where each feature is among those of "init".
-std::vector<size_t> match_features(const Encoding& encoding, const FitOptions& options) {
+Array<size_t> match_features(const Encoding& encoding, const FitOptions& options) {
   const std::vector<std::string> names = encoding.feature_names();
-  std::vector<size_t> positions(names.size(), kAbsent);
+  Array<size_t> positions(names.size(), kAbsent);
   if (options.init_features.empty() || encoding.layout().shape() != Shape::kNamedRow) {
     if (options.init_centers.columns() != names.size()) {
       throw Error(Fault::kBadParameter,
-                  concat("option \"init\" expects centers of ", names.size(), " features, got ",
-                         options.init_centers.columns()),
-                  concat("The features are ", abridged(listed(names)), "."));
+                  formatted("option \"init\" expects centers of {} features, got {}", names.size(),
+                            options.init_centers.columns()),
+                  formatted("The features are {}.", abridged(listed(names))));
     }
     for (size_t f = 0; f < names.size(); ++f) positions[f] = f;
     return positions;
@@ -39,10 +37,10 @@ std::vector<size_t> match_features(const Encoding& encoding, const FitOptions& o
       positions[f] = loose[lowered(names[f])];
     }
   }
-  if (std::all_of(positions.begin(), positions.end(), [](size_t position) { return position == kAbsent; })) {
+  if (std::ranges::all_of(positions, [](size_t position) { return position == kAbsent; })) {
     throw Error(Fault::kMissingColumn,
-                concat("option \"init\" expects a model with some of the features ", abridged(listed(names)),
-                       ", got one with ", abridged(listed(options.init_features))),
+                formatted("option \"init\" expects a model with some of the features {}, got one with {}",
+                          abridged(listed(names)), abridged(listed(options.init_features))),
                 "Centers are matched by feature name.");
   }
   return positions;
@@ -52,10 +50,10 @@ std::vector<size_t> match_features(const Encoding& encoding, const FitOptions& o
 
 Matrix initial_centers(const Dataset& data, const FitOptions& options) {
   const Encoding& encoding = data.encoding();
-  const std::vector<size_t> positions = match_features(encoding, options);
+  const Array<size_t> positions = match_features(encoding, options);
   // A feature that is new starts at its mean in every center, where it favors none.
-  std::vector<double> features(positions.size());
-  if (std::count(positions.begin(), positions.end(), kAbsent) > 0) {
+  Array<double> features(positions.size());
+  if (std::ranges::count(positions, kAbsent) > 0) {
     encoding.point_to_features(column_moments(draw_sample(data, 256)).means.data(), features.data());
   }
   Matrix centers(options.init_centers.rows(), data.width());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/dataset.h"
 #include "fit/options.h"
+#include "rows/dataset.h"
 
 namespace pgu {
 

@@ -2,25 +2,61 @@
 
 #include <numeric>
 
-#include "fit/linalg/dense.h"
 #include "kernels/product.h"
+#include "linalg/dense.h"
+#include "linalg/symmetric_eigen.h"
 
 namespace pgu {
 
-LinearMap::Parameters arrange_components(std::vector<double> mean, const Matrix& loadings,
-                                         const Matrix& unmixing, double total_variance) {
+namespace {
+
+// How many of these falling eigenvalues of a covariance are more than rounding. `mean` is that of the points.
+size_t numerical_rank(const Array<double>& values, const Array<double>& mean) {
+  constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+  // Rounding in the sums, and in the values themselves when they lie far from zero. Constant columns have
+  // none.
+  double least = 4 * static_cast<double>(mean.size() + 8) * kEpsilon * values.front();
+  for (const double offset : mean)
+    least += std::min(std::pow(kEpsilon * offset / 2, 2), 1e-8 * values.front());
+  return static_cast<size_t>(
+      std::ranges::count_if(values, [&](double value) { return value > least && value > 0; }));
+}
+
+}  // namespace
+
+LinearMap::Parameters principal_components(StreamedRows& rows, std::optional<size_t> n, double share) {
+  const size_t width = rows.encoding.width();
+  const double correction = sample_correction(rows.count);
+  LinearMap::Parameters map{.mean = std::move(rows.moments.mean)};
+  for (size_t j = 0; j < width; ++j) map.total_variance += rows.moments.covariance[j][j] * correction;
+  const SymmetricEigen eigen(rows.context, std::move(rows.moments.covariance), n.value_or(width));
+  const size_t rank = numerical_rank(eigen.values(), map.mean);
+  const double enough = share == 1 ? HUGE_VAL : share * map.total_variance * (1 - 1e-12);
+  double kept = 0;
+  for (size_t c = 0; c < rank && (n ? c < *n : kept < enough); ++c) {
+    map.variances.push_back(eigen.values()[c] * correction);
+    map.scales.push_back(1);
+    kept += map.variances.back();
+  }
+  map.loadings = eigen.vectors(map.variances.size());
+  for (size_t c = 0; c < map.loadings.rows(); ++c) fix_sign(map.loadings[c], width);
+  map.total_variance = std::max(map.total_variance, kept);
+  return map;
+}
+
+LinearMap::Parameters arrange_components(Array<double> mean, const Matrix& loadings, const Matrix& unmixing,
+                                         double total_variance) {
   const size_t width = mean.size();
-  std::vector<double> variances(loadings.rows());
+  Array<double> variances(loadings.rows());
   for (size_t c = 0; c < loadings.rows(); ++c) variances[c] = kernels::dot(loadings[c], loadings[c], width);
-  std::vector<size_t> order(loadings.rows());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t a, size_t b) { return variances[a] > variances[b]; });
+  Array<size_t> order(loadings.rows());
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, {}, [&](size_t c) { return -variances[c]; });
 
   LinearMap::Parameters map{std::move(mean),
                             Matrix(order.size(), width),
                             Matrix(order.size(), width),
-                            std::vector<double>(order.size(), 1),
+                            Array<double>(order.size(), 1),
                             {},
                             total_variance};
   for (size_t c = 0; c < order.size(); ++c) {

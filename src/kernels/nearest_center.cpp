@@ -255,7 +255,7 @@ NearestCenter::NearestCenter(Matrix centers) {
 
   // A median, so that one remote center does not cost the others their precision.
   tables_.origin.resize(width);
-  std::vector<double> column(std::min<size_t>(k, 31));
+  Array<double> column(std::min<size_t>(k, 31));
   for (size_t j = 0; j < width; ++j) {
     for (size_t c = 0; c < column.size(); ++c) column[c] = centers[c * k / column.size()][j];
     const auto middle = column.begin() + static_cast<ptrdiff_t>(column.size() / 2);
@@ -273,7 +273,7 @@ NearestCenter::NearestCenter(Matrix centers) {
   tables_.narrow = MatrixOf<float>(0, width);
   tables_.doubled.reshape(k, width);
   tables_.bias.assign(PanelsView<float>::padded(k), std::numeric_limits<float>::infinity());
-  std::vector<float> narrow(width);
+  Array<float> narrow(width);
   for (size_t c = 0; c < k; ++c) {
     double norm = 0;
     for (size_t j = 0; j < width; ++j) {

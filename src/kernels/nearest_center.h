@@ -15,22 +15,22 @@ class NearestCenter {
  public:
   // One for each thread.
   struct Scratch {
-    std::vector<float> floats;
-    std::vector<uint32_t> labels;
+    Array<float> floats;
+    Array<uint32_t> labels;
     Panels<float> rows;
   };
 
   // Everything the kernels read.
   struct Tables {
     Matrix centers;
-    std::vector<double> origin;  // single precision holds (x - origin) * scale
+    Array<double> origin;  // single precision holds (x - origin) * scale
     double scale = 1;
-    float tolerance = 0;               // relative error of a single-precision sum over the width
-    MatrixOf<float> narrow;            // the centers, when few columns make rows across lanes the faster way
-    Panels<float> doubled;             // -2 * center
-    std::vector<float> bias;           // a little under |center|^2; infinite in the padding
-    Panels<float> coarse;              // `doubled` at 16 bits, two coordinates in each entry
-    std::vector<float> coarse_errors;  // how far that is from `doubled`
+    float tolerance = 0;         // relative error of a single-precision sum over the width
+    MatrixOf<float> narrow;      // the centers, when few columns make rows across lanes the faster way
+    Panels<float> doubled;       // -2 * center
+    Array<float> bias;           // a little under |center|^2; infinite in the padding
+    Panels<float> coarse;        // `doubled` at 16 bits, two coordinates in each entry
+    Array<float> coarse_errors;  // how far that is from `doubled`
   };
 
   explicit NearestCenter(Matrix centers);

@@ -58,7 +58,11 @@ class Panels {
     const size_t values = View::padded(points) * depth;
     if (values > capacity_ || !storage_) {
       size_t space = values * sizeof(T) + kPanelBytes;
+      Reservation memory = Charging::current() != nullptr
+                               ? Reservation(*Charging::current(), static_cast<double>(space))
+                               : Reservation();
       storage_.reset(new T[space / sizeof(T)]);
+      memory_ = std::move(memory);
       void* start = storage_.get();
       data_ = static_cast<T*>(std::align(kPanelBytes, values * sizeof(T), start, space));
       capacity_ = values;
@@ -82,7 +86,8 @@ class Panels {
   View view() const { return {data_, points_, depth_}; }
 
  private:
-  std::unique_ptr<T[]> storage_;
+  std::unique_ptr<T[]> storage_;  // not an Array, which would be cleared
+  Reservation memory_;
   T* data_ = nullptr;
   size_t capacity_ = 0;
   size_t points_ = 0;

@@ -10,12 +10,6 @@ uint32_t Clustering::assign_one(const double* point, Scratch& scratch) const {
   return label;
 }
 
-void Clustering::anomaly_scores(const Encoding& /*encoding*/, const double* /*points*/, size_t count,
-                                const std::vector<bool>& /*normal*/, double* scores,
-                                Scratch& /*scratch*/) const {
-  std::fill_n(scores, count, kMissing);
-}
-
 double Clustering::coordinate_costs(const double* point, uint32_t label, double* costs) const {
   const double* center = centers()[label];
   const size_t width = centers().columns();

@@ -3,10 +3,9 @@
 #include <functional>
 #include <memory>
 #include <string_view>
-#include <vector>
 
 #include "base/bytes.h"
-#include "data/encoding.h"
+#include "features/encoding.h"
 #include "kernels/nearest_center.h"
 
 // The part of a model that scores points. Bodies are immutable, and safe to share between threads.
@@ -19,19 +18,18 @@ using Poll = std::function<void()>;
 struct Scratch {
   NearestCenter::Scratch nearest;
   Panels<double> panels;
-  std::vector<double> values;
-  std::vector<double> work;
-  std::vector<uint32_t> indexes;
+  Array<double> values;
+  Array<double> work;
+  Array<uint32_t> indexes;
 };
 
 class Body {
  public:
   Body() = default;
-  Body(const Body&) = delete;
-  Body& operator=(const Body&) = delete;
+  Body(Body&&) = delete;
   virtual ~Body() = default;
 
-  // Four characters that name its section, and its entry in body_kinds.cpp.
+  // Four characters that name its section, and its BodyKind.
   virtual std::string_view tag() const = 0;
   virtual void write(ByteWriter& out) const = 0;
   // Clusters or components.
@@ -52,18 +50,27 @@ class Clustering : public Body {
   virtual uint32_t assign_one(const double* point, Scratch& scratch) const;
   virtual double work_per_row() const { return static_cast<double>(centers().size()); }
 
-  virtual bool scores_anomalies() const { return false; }
-  // Only clusters marked `normal` count.
-  virtual void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
-                              const std::vector<bool>& normal, double* scores, Scratch& scratch) const;
   // How badly each coordinate fits the cluster. Returns the cluster's whole cost; lower is better.
   virtual double coordinate_costs(const double* point, uint32_t label, double* costs) const;
 };
 
-class Projection : public Body {
+class DimensionReduction : public Body {
  public:
   // Writes k() values.
   virtual void project(const double* point, double* out, Scratch& scratch) const = 0;
+};
+
+// How a kind of body is read. Defining one, beside its class, makes that kind known.
+struct BodyKind {
+  using Read = std::unique_ptr<Body> (*)(ByteReader& in, const Encoding& encoding, const Poll& poll);
+
+  BodyKind(std::string_view tag, Read read) noexcept
+      : tag(tag), read(read), next(std::exchange(first, this)) {}
+
+  static inline const BodyKind* first = nullptr;
+  std::string_view tag;
+  Read read;
+  const BodyKind* next;
 };
 
 }  // namespace pgu

@@ -5,18 +5,15 @@
 
 namespace pgu {
 
+const BodyKind kCentersKind(Centers::kTag, Centers::read);
+
 std::unique_ptr<Body> Centers::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {
-  Matrix centers = in.get_matrix(in.get_count(1, kMaxClusters), encoding.width());
-  for (const double value : centers)
-    require_intact(std::abs(value) <= 2 * kMaxMagnitude, "a center is out of range");
+  Matrix centers = in.get_matrix(in.get_count(1, kMaxClusters), encoding.width(), 2 * kMaxMagnitude);
   poll();
   return std::make_unique<Centers>(std::move(centers));
 }
 
-void Centers::write(ByteWriter& out) const {
-  out.put_count(k());
-  out.put_values(centers());
-}
+void Centers::write(ByteWriter& out) const { out.put_rows(centers()); }
 
 void Centers::anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                              const std::vector<bool>& normal, double* scores, Scratch& scratch) const {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "model/body.h"
+#include "model/capabilities.h"
 
 namespace pgu {
 
 // Each point belongs to its nearest center. The loss is the squared distance.
-class Centers final : public Clustering {
+class Centers final : public Clustering, public Anomalies {
  public:
   static constexpr std::string_view kTag = "CENT";
 
@@ -25,7 +25,7 @@ class Centers final : public Clustering {
   uint32_t assign_one(const double* point, Scratch& scratch) const override {
     return nearest_.find(point, scratch.nearest);
   }
-  bool scores_anomalies() const override { return true; }
+
   void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                       const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
 

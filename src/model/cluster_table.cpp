@@ -1,16 +1,13 @@
 #include "model/cluster_table.h"
 
 #include <cmath>
-#include <numeric>
 
-#include "data/census.h"
+#include "features/input_summary.h"
 
 namespace pgu {
 
 ClusterTable::ClusterTable(Parts parts)
-    : parts_(std::move(parts)),
-      labels_(k()),
-      weight_(std::accumulate(parts_.weights.begin(), parts_.weights.end(), 0.0)) {
+    : parts_(std::move(parts)), labels_(k()), weight_(sum_of(parts_.weights)) {
   for (uint32_t label = 0; label < k(); ++label) {
     labels_[number(label) - 1] = label;
     normal_.push_back(parts_.weights[label] * 10 * static_cast<double>(k()) >= weight_);
@@ -53,11 +50,10 @@ void ClusterTable::write(ByteWriter& out) const {
 void ClusterTable::for_each_profile_row(const std::function<void(const ProfileRow&)>& visit) const {
   const size_t features = parts_.means.columns();
   const size_t filled = parts_.means.rows();
-  const double rows = std::accumulate(parts_.sizes.begin(), parts_.sizes.end(), 0.0);
-  const double* reference =
-      parts_.means[std::max_element(parts_.weights.begin(), parts_.weights.end()) - parts_.weights.begin()];
-  std::vector<double> means(features);
-  std::vector<double> variances(features);
+  const double rows = sum_of(parts_.sizes);
+  const double* reference = parts_.means[std::ranges::max_element(parts_.weights) - parts_.weights.begin()];
+  Array<double> means(features);
+  Array<double> variances(features);
   for (size_t label = 0; label < filled; ++label) {
     for (size_t f = 0; f < features; ++f) means[f] += share(label) * (parts_.means[label][f] - reference[f]);
   }

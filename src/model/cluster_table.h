@@ -11,9 +11,9 @@ namespace pgu {
 class ClusterTable {
  public:
   struct Parts {
-    std::vector<uint32_t> numbers;  // as users see them: from 1, and 0 for noise
-    std::vector<double> sizes;
-    std::vector<double> weights;
+    Array<uint32_t> numbers;  // as users see them: from 1, and 0 for noise
+    Array<double> sizes;
+    Array<double> weights;
     Matrix means;      // of the features
     Matrix variances;  // divided by the weight
   };
@@ -33,9 +33,9 @@ class ClusterTable {
 
   size_t k() const { return parts_.numbers.size() - 1; }
   uint32_t number(size_t label) const { return parts_.numbers[label]; }
-  const std::vector<uint32_t>& numbers() const { return parts_.numbers; }
+  const Array<uint32_t>& numbers() const { return parts_.numbers; }
   // The labels of clusters 1 to k.
-  const std::vector<uint32_t>& labels() const { return labels_; }
+  const Array<uint32_t>& labels() const { return labels_; }
   double size(size_t label) const { return parts_.sizes[label]; }
   double share(size_t label) const { return parts_.weights[label] / weight_; }
   // Clusters under a tenth of the mean share are not.
@@ -46,7 +46,7 @@ class ClusterTable {
 
  private:
   Parts parts_;
-  std::vector<uint32_t> labels_;
+  Array<uint32_t> labels_;
   std::vector<bool> normal_;
   double weight_;
 };

@@ -7,9 +7,9 @@ namespace pgu {
 namespace {
 
 // On the sphere a feature is no coordinate. Its cost is the squared distance of moving that feature alone.
-std::vector<double> feature_costs(const Encoding& encoding, const Clustering& clustering,
-                                  const std::vector<double>& values, const double* point, uint32_t label) {
-  std::vector<double> costs(encoding.width());
+Array<double> feature_costs(const Encoding& encoding, const Clustering& clustering,
+                            const Array<double>& values, const double* point, uint32_t label) {
+  Array<double> costs(encoding.width());
   clustering.coordinate_costs(point, label, costs.data());
   if (encoding.layout().metric() != Metric::kHaversine) return costs;
   std::array<double, 2> center{};
@@ -35,7 +35,7 @@ std::vector<Reason> explain(const Model& model, const Clustering& clustering, co
   if (own == clustering.k()) return {};
   uint32_t runner_up = own;
   double least = std::numeric_limits<double>::infinity();
-  std::vector<double> costs(encoding.width());
+  Array<double> costs(encoding.width());
   for (const uint32_t label : model.clusters->labels()) {
     const double cost = clustering.coordinate_costs(point, label, costs.data());
     if (label != own && cost < least) {
@@ -45,18 +45,17 @@ std::vector<Reason> explain(const Model& model, const Clustering& clustering, co
   }
 
   const size_t features = encoding.features().size();
-  std::vector<double> values(features);
-  std::vector<double> center(features);
+  Array<double> values(features);
+  Array<double> center(features);
   encoding.raw_to_features(raw, 1, values.data());
   encoding.point_to_features(clustering.centers()[own], center.data());
-  const std::vector<double> ours = feature_costs(encoding, clustering, values, point, own);
-  const std::vector<double> theirs = feature_costs(encoding, clustering, values, point, runner_up);
+  const Array<double> ours = feature_costs(encoding, clustering, values, point, own);
+  const Array<double> theirs = feature_costs(encoding, clustering, values, point, runner_up);
   std::vector<Reason> reasons;
   reasons.reserve(features);
   for (size_t f = 0; f < features; ++f)
     reasons.push_back({f, values[f], center[f], require_finite(theirs[f] - ours[f])});
-  std::stable_sort(reasons.begin(), reasons.end(),
-                   [](const Reason& a, const Reason& b) { return a.contribution > b.contribution; });
+  std::ranges::stable_sort(reasons, std::greater(), &Reason::contribution);
   return reasons;
 }
 

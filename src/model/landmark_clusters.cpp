@@ -12,29 +12,30 @@ LandmarkClusters::LandmarkClusters(Parameters parameters, const Poll& poll)
   for (const double reach : reaches_) longest_reach_ = std::max(longest_reach_, reach);
 }
 
+const BodyKind kLandmarkClustersKind(LandmarkClusters::kTag, LandmarkClusters::read);
+
 std::unique_ptr<Body> LandmarkClusters::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {
   Parameters parameters;
   const size_t k = in.get_count(0, kMaxClusters);
-  parameters.centers = read_bounded_rows(in, k, encoding.width());
+  parameters.centers = in.get_matrix(k, encoding.width(), kMaxCoordinate);
   for (size_t label = 0; label < k; ++label) parameters.reaches.push_back(in.get_nonnegative());
-  parameters.landmarks = read_landmark_points(in, encoding, k);
+  parameters.landmarks = in.get_matrix(in.get_count(k, kMaxModelBytes), encoding.width(), kMaxCoordinate);
   poll();
   parameters.labels = in.get_indexes(parameters.landmarks.rows(), k + 1);
   return std::make_unique<LandmarkClusters>(std::move(parameters), poll);
 }
 
 void LandmarkClusters::write(ByteWriter& out) const {
-  out.put_count(k());
-  out.put_values(centers_);
+  out.put_rows(centers_);
   out.put_values(reaches_);
-  write_landmark_points(search_.points(), out);
+  out.put_rows(search_.points());
   out.put_values(labels_);
 }
 
 void LandmarkClusters::assign(const double* points, size_t count, uint32_t* labels, double* losses,
                               Scratch& /*scratch*/) const {
   const auto noise = static_cast<uint32_t>(k());
-  std::vector<Neighbor> nearest(count);
+  Array<Neighbor> nearest(count);
   search_.nearest(points, count, 1, nearest.data(), longest_reach_);
   for (size_t i = 0; i < count; ++i) {
     const auto [index, squared] = nearest[i];

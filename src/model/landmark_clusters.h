@@ -1,6 +1,7 @@
 #pragma once
 
-#include "model/landmark_points.h"
+#include "model/body.h"
+#include "neighbors/neighbor_search.h"
 
 namespace pgu {
 
@@ -12,9 +13,9 @@ class LandmarkClusters final : public Clustering {
 
   struct Parameters {
     Matrix landmarks;
-    std::vector<uint32_t> labels;  // of the landmarks; k for noise
+    Array<uint32_t> labels;  // of the landmarks; k for noise
     Matrix centers;
-    std::vector<double> reaches;  // a squared distance for each cluster
+    Array<double> reaches;  // a squared distance for each cluster
   };
 
   LandmarkClusters(Parameters parameters, const Poll& poll);
@@ -36,9 +37,9 @@ class LandmarkClusters final : public Clustering {
 
  private:
   NeighborSearch search_;
-  std::vector<uint32_t> labels_;
+  Array<uint32_t> labels_;
   Matrix centers_;
-  std::vector<double> reaches_;
+  Array<double> reaches_;
   double longest_reach_ = 0;
 };
 

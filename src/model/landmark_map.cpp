@@ -16,7 +16,7 @@ double dot(const double* left, const double* right, size_t count) {
 }  // namespace
 
 void rebuilding_weights(const double* point, const Matrix& landmarks, std::span<const Neighbor> neighbors,
-                        std::vector<double>& work, const Poll& poll) {
+                        Array<double>& work, const Poll& poll) {
   // Of the Gram matrix's trace. With more neighbors than dimensions, the weights are not unique without it.
   constexpr double kRidge = 1e-3;
   const size_t count = neighbors.size();
@@ -55,19 +55,21 @@ LandmarkMap::LandmarkMap(Matrix landmarks, const Matrix& coordinates, size_t nei
       coordinates_(search_.reordered(coordinates)),
       neighbors_(std::min({neighbors, kMostNeighbors, search_.size()})) {}
 
+const BodyKind kLandmarkMapKind(LandmarkMap::kTag, LandmarkMap::read);
+
 std::unique_ptr<Body> LandmarkMap::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {
   const size_t k = in.get_count(0, kMaxClusters);
   const size_t neighbors = in.get_count(1, kMostNeighbors);
-  Matrix landmarks = read_landmark_points(in, encoding, neighbors);
+  Matrix landmarks = in.get_matrix(in.get_count(neighbors, kMaxModelBytes), encoding.width(), kMaxCoordinate);
   poll();
-  const Matrix coordinates = read_bounded_rows(in, landmarks.rows(), k);
+  const Matrix coordinates = in.get_matrix(landmarks.rows(), k, kMaxCoordinate);
   return std::make_unique<LandmarkMap>(std::move(landmarks), coordinates, neighbors, poll);
 }
 
 void LandmarkMap::write(ByteWriter& out) const {
   out.put_count(k());
   out.put_count(neighbors_);
-  write_landmark_points(search_.points(), out);
+  out.put_rows(search_.points());
   out.put_values(coordinates_);
 }
 

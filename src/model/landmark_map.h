@@ -1,17 +1,18 @@
 #pragma once
 
-#include "model/landmark_points.h"
+#include "model/body.h"
+#include "neighbors/neighbor_search.h"
 
 namespace pgu {
 
 // The weights, summing to 1, with which its neighbors best rebuild a point (Roweis and Saul). They are the
 // first values of `work` afterwards.
 void rebuilding_weights(const double* point, const Matrix& landmarks, std::span<const Neighbor> neighbors,
-                        std::vector<double>& work, const Poll& poll);
+                        Array<double>& work, const Poll& poll);
 
 // Each landmark has coordinates. Any other point mixes those of its nearest landmarks, with the weights that
 // rebuild it from them.
-class LandmarkMap final : public Projection {
+class LandmarkMap final : public DimensionReduction {
  public:
   static constexpr std::string_view kTag = "LMAP";
   // Scoring one row cannot be cancelled, and its work grows with the cube of this.

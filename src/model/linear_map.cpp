@@ -12,6 +12,8 @@ LinearMap::LinearMap(Parameters parameters) : parameters_(std::move(parameters))
   forward_ = Panels<double>::of_rows(forward.data(), k(), parameters_.mean.size());
 }
 
+const BodyKind kLinearMapKind(LinearMap::kTag, LinearMap::read);
+
 std::unique_ptr<Body> LinearMap::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {
   require_intact(encoding.layout().metric() == Metric::kEuclidean, "a linear model has a metric");
   const size_t width = encoding.width();
@@ -26,7 +28,7 @@ std::unique_ptr<Body> LinearMap::read(ByteReader& in, const Encoding& encoding, 
                    "a variance is out of range");
   }
   parameters.loadings = in.get_matrix(k, width);
-  parameters.unmixing = in.get_matrix(in.get_flag() ? k : 0, width);
+  if (in.get_flag()) parameters.unmixing = in.get_matrix(k, width);
   poll();
   return std::make_unique<LinearMap>(std::move(parameters));
 }
@@ -60,13 +62,16 @@ void LinearMap::reconstruct(const double* projected, double* point) const {
   kernels::add_scaled(point, parameters_.mean.data(), 1, width);
 }
 
-double LinearMap::reconstruction_error(const double* point, Scratch& scratch) const {
+void LinearMap::anomaly_scores(const Encoding& /*encoding*/, const double* points, size_t count,
+                               const std::vector<bool>& /*normal*/, double* scores, Scratch& scratch) const {
   const size_t width = parameters_.mean.size();
   scratch.values.resize(width + k());
   double* rebuilt = scratch.values.data();
-  project(point, rebuilt + width, scratch);
-  reconstruct(rebuilt + width, rebuilt);
-  return std::sqrt(kernels::squared_distance(point, rebuilt, width));
+  for (size_t i = 0; i < count; ++i, points += width) {
+    project(points, rebuilt + width, scratch);
+    reconstruct(rebuilt + width, rebuilt);
+    scores[i] = std::sqrt(kernels::squared_distance(points, rebuilt, width));
+  }
 }
 
 }  // namespace pgu

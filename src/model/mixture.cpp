@@ -1,11 +1,9 @@
 #include "model/mixture.h"
 
-#include <cmath>
 #include <numbers>
 #include <numeric>
 
 #include "base/error.h"
-#include "base/product_limits.h"
 #include "kernels/gaussian.h"
 #include "kernels/product.h"
 
@@ -23,8 +21,8 @@ size_t value_in(const double* point, Encoding::CategoryRange range) {
 
 }  // namespace
 
-std::vector<size_t> gaussian_coordinates(const Encoding& encoding) {
-  std::vector<size_t> coordinates;
+Array<size_t> gaussian_coordinates(const Encoding& encoding) {
+  Array<size_t> coordinates;
   for (size_t f = 0; f < encoding.features().size(); ++f) {
     if (!encoding.features()[f].is_category && encoding.features()[f].factor > 0) coordinates.push_back(f);
   }
@@ -65,6 +63,8 @@ double Mixture::whitening_diagonal(size_t label, size_t i) const {
   return whitening(label)[is_diagonal(parameters_.covariance) ? i : triangle_start(i) + i];
 }
 
+const BodyKind kMixtureKind(Mixture::kTag, Mixture::read);
+
 std::unique_ptr<Body> Mixture::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {
   require_intact(encoding.layout().metric() == Metric::kEuclidean, "a mixture has a metric");
   Parameters parameters;
@@ -90,7 +90,7 @@ std::unique_ptr<Body> Mixture::read(ByteReader& in, const Encoding& encoding, co
 void Mixture::lay_across_lanes() {
   constexpr size_t kMostValues = 262144;
   const size_t depth = gaussians_.size();
-  std::vector<double> entries(1 + depth + parameters_.whitening.columns());
+  Array<double> entries(1 + depth + parameters_.whitening.columns());
   if (k() == 1 || PanelsView<double>::padded(k()) * entries.size() > kMostValues) return;
   across_lanes_.reshape(k(), entries.size());
   for (size_t c = 0; c < k(); ++c) {
@@ -158,7 +158,8 @@ size_t Mixture::log_terms(const double* points, size_t count, Scratch& scratch) 
 Mixture::Shares Mixture::normalize(size_t count, size_t stride, Scratch& scratch) const {
   double* log_densities = scratch.values.data() + k() * stride;
   kernels::normalize_logs(scratch.values.data(), k(), count, stride, log_densities);
-  return {scratch.values.data(), stride, log_densities};
+  return {std::mdspan<const double, std::dextents<size_t, 2>>(scratch.values.data(), k(), stride),
+          log_densities};
 }
 
 Mixture::Shares Mixture::shares(const double* points, size_t count, Scratch& scratch) const {
@@ -198,8 +199,8 @@ void Mixture::anomaly_scores(const Encoding& encoding, const double* points, siz
 double Mixture::coordinate_costs(const double* point, uint32_t label, double* costs) const {
   const size_t depth = gaussians_.size();
   std::fill_n(costs, centers().columns(), 0.0);
-  std::vector<double> offsets(depth);
-  std::vector<double> pulls(depth);
+  Array<double> offsets(depth);
+  Array<double> pulls(depth);
   for (size_t i = 0; i < depth; ++i) offsets[i] = point[gaussians_[i]] - gaussian_means_[label][i];
   for (size_t i = 0; i < depth; ++i) {
     if (is_diagonal(parameters_.covariance)) {
@@ -224,7 +225,7 @@ Matrix Mixture::feature_covariance(const Encoding& encoding, uint32_t label, con
   require_covariance_width(width, "Use cluster_centers and cluster_profile for so wide a model.");
   // The inverse of the whitening matrix is the covariance's Cholesky factor.
   const bool diagonal = is_diagonal(parameters_.covariance);
-  std::vector<double> factor(parameters_.whitening.columns());
+  Array<double> factor(parameters_.whitening.columns());
   for (size_t i = 0; i < depth; ++i) {
     poll();
     const double inverse = 1 / whitening_diagonal(label, i);
@@ -237,7 +238,7 @@ Matrix Mixture::feature_covariance(const Encoding& encoding, uint32_t label, con
   }
   // Under `log`, the slope at the mean carries the covariance back.
   const double* mean = centers()[label];
-  std::vector<double> slopes(depth);
+  Array<double> slopes(depth);
   for (size_t i = 0; i < depth; ++i) {
     const Encoding::Feature& feature = encoding.features()[gaussians_[i]];
     slopes[i] = (feature.logged ? std::cosh(feature.offset + mean[gaussians_[i]] / feature.factor) : 1) /

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "model/body.h"
+#include "model/capabilities.h"
 
 namespace pgu {
 
@@ -15,27 +15,20 @@ inline bool is_diagonal(Covariance covariance) {
 }
 
 // The coordinates that are Gaussian: the numbers, less those that scaling found constant.
-std::vector<size_t> gaussian_coordinates(const Encoding& encoding);
+Array<size_t> gaussian_coordinates(const Encoding& encoding);
 
 // Gaussians over the numbers, times a multinomial for each category. The loss is minus the log density of the
 // point.
-class Mixture final : public Clustering {
+class Mixture final : public Clustering, public Anomalies, public Probabilities {
  public:
   static constexpr std::string_view kTag = "MIXT";
 
   struct Parameters {
     Covariance covariance = Covariance::kFull;
-    std::vector<double> weights;
+    Array<double> weights;
     Matrix means;          // k by width; a category's coordinates hold its chances, as points do
     Matrix whitening;      // a row for each component, or one if tied; see kernels::Gaussian
     double smoothing = 0;  // the chance set aside for values that a component has not seen
-  };
-
-  // The result of shares(), valid until the scratch is next used.
-  struct Shares {
-    const double* values;  // k by stride
-    size_t stride;
-    const double* log_densities;
   };
 
   Mixture(const Encoding& encoding, Parameters parameters);
@@ -55,14 +48,13 @@ class Mixture final : public Clustering {
   void assign(const double* points, size_t count, uint32_t* labels, double* losses,
               Scratch& scratch) const override;
   uint32_t assign_one(const double* point, Scratch& scratch) const override;
-  // Each component's probability for each point.
-  Shares shares(const double* points, size_t count, Scratch& scratch) const;
-  bool scores_anomalies() const override { return true; }
+  Shares shares(const double* points, size_t count, Scratch& scratch) const override;
+  double weight(uint32_t label) const override { return parameters_.weights[label]; }
+
   void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                       const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
   double coordinate_costs(const double* point, uint32_t label, double* costs) const override;
-  // Of the features, in their own units.
-  Matrix feature_covariance(const Encoding& encoding, uint32_t label, const Poll& poll) const;
+  Matrix feature_covariance(const Encoding& encoding, uint32_t label, const Poll& poll) const override;
 
  private:
   const double* whitening(size_t label) const {
@@ -77,10 +69,10 @@ class Mixture final : public Clustering {
   Shares normalize(size_t count, size_t stride, Scratch& scratch) const;
 
   Parameters parameters_;
-  std::vector<size_t> gaussians_;
+  Array<size_t> gaussians_;
   std::vector<Encoding::CategoryRange> categories_;
   Matrix gaussian_means_;
-  std::vector<double> log_scales_;
+  Array<double> log_scales_;
   Matrix log_chances_;           // width by k; used for category coordinates
   Panels<double> across_lanes_;  // the Gaussians, for rows that come one at a time; may be empty
 };

@@ -2,12 +2,18 @@
 
 #include "base/envelope.h"
 #include "base/error.h"
-#include "base/product_limits.h"
-#include "base/text.h"
-#include "model/body_kinds.h"
 
 namespace pgu {
 namespace {
+
+std::unique_ptr<Body> read_body(const EnvelopeReader& envelope, const Encoding& encoding, const Poll& poll) {
+  for (const BodyKind* kind = BodyKind::first; kind != nullptr; kind = kind->next) {
+    if (envelope.has(kind->tag))
+      return envelope.section(kind->tag, [&](ByteReader& in) { return kind->read(in, encoding, poll); });
+  }
+  throw Error(Fault::kUnsupported, "expected a kind of model that this release knows, got another",
+              "It may come from a later release of pg_unsupervised. Upgrade this server, or fit again.");
+}
 
 void write_k_scores(const std::vector<KScore>& scores, ByteWriter& out) {
   out.put_count(scores.size());
@@ -74,10 +80,15 @@ Model Model::decode(std::string_view bytes, const Poll& poll) {
     model.clusters = envelope.section("CLUS", [&](ByteReader& in) {
       return ClusterTable::read(in, clustering->k(), model.encoding.features().size());
     });
-    if (clustering->scores_anomalies()) model.ranks = envelope.section("RANK", ScoreRanks::read);
   }
+  if (envelope.has("RANK")) model.ranks = envelope.section("RANK", ScoreRanks::read);
   if (envelope.has("KSCO")) model.k_scores = envelope.section("KSCO", read_k_scores);
   return model;
+}
+
+const std::vector<bool>& Model::normal_clusters() const {
+  static const std::vector<bool> none;
+  return clusters ? clusters->normal() : none;
 }
 
 Value::Object Model::info() const {
@@ -94,7 +105,7 @@ Value::Object Model::info() const {
 }
 
 Matrix Model::feature_centers() const {
-  const Matrix& points = body_as<Clustering>(*this, "cluster_centers", "a clustering model").centers();
+  const Matrix& points = require_kind<Clustering>(*this, "cluster_centers", "a clustering model").centers();
   Matrix centers(points.rows(), encoding.features().size());
   for (size_t label = 0; label < points.rows(); ++label) {
     encoding.point_to_features(points[label], centers[clusters->number(label) - 1]);
@@ -105,7 +116,7 @@ Matrix Model::feature_centers() const {
 void throw_wrong_kind(const Model& model, std::string_view function, std::string_view expected) {
   throw Error(
       Fault::kBadParameter,
-      concat(function, " expects ", expected, ", got a model of method ", in_quotes(abridged(model.method))),
+      formatted("{} expects {}, got a model of method \"{}\"", function, expected, abridged(model.method)),
       "model_info(model) shows what a model is.");
 }
 

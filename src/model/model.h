@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/value.h"
-#include "data/encoding.h"
-#include "model/body.h"
+#include "features/encoding.h"
+#include "model/capabilities.h"
 #include "model/cluster_table.h"
 #include "model/score_ranks.h"
 
@@ -34,6 +34,13 @@ struct Model {
   // k by features, in their own units, by cluster number. Only for a clustering.
   Matrix feature_centers() const;
 
+  const std::vector<bool>& normal_clusters() const;
+  // Null unless the body is or offers a `Kind`.
+  template <class Kind>
+  const Kind* offers() const {
+    return dynamic_cast<const Kind*>(body.get());
+  }
+
   Encoding encoding;
   std::unique_ptr<Body> body;
   std::string method;
@@ -49,8 +56,8 @@ struct Model {
 [[noreturn]] void throw_wrong_kind(const Model& model, std::string_view function, std::string_view expected);
 
 template <class Kind>
-const Kind& body_as(const Model& model, std::string_view function, std::string_view expected) {
-  const auto* body = dynamic_cast<const Kind*>(model.body.get());
+const Kind& require_kind(const Model& model, std::string_view function, std::string_view expected) {
+  const auto* body = model.offers<Kind>();
   if (body == nullptr) throw_wrong_kind(model, function, expected);
   return *body;
 }

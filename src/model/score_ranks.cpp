@@ -1,7 +1,6 @@
 #include "model/score_ranks.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/error.h"
 
@@ -13,13 +12,13 @@ constexpr size_t kMostKnots = 1024;
 
 }  // namespace
 
-ScoreRanks::ScoreRanks(std::vector<std::pair<double, double>> scores) {
+ScoreRanks::ScoreRanks(Array<std::pair<double, double>> scores) {
   double total = 0;
   for (const auto& [score, weight] : scores) {
     require_finite(score);
     total += weight;
   }
-  std::sort(scores.begin(), scores.end());
+  std::ranges::sort(scores);
   size_t distinct = 0;
   for (const auto& entry : scores) {
     if (distinct > 0 && scores[distinct - 1].first == entry.first) {
@@ -41,8 +40,8 @@ ScoreRanks::ScoreRanks(std::vector<std::pair<double, double>> scores) {
 }
 
 double ScoreRanks::share_below(double score) const {
-  const auto next = std::partition_point(knots_.begin(), knots_.end(),
-                                         [&](const Knot& knot) { return knot.score < score; });
+  const auto next =
+      std::ranges::partition_point(knots_, [&](const Knot& knot) { return knot.score < score; });
   if (next == knots_.end()) return 1;
   if (next == knots_.begin()) return 0;
   const Knot& last = *(next - 1);

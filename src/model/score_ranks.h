@@ -12,7 +12,7 @@ namespace pgu {
 class ScoreRanks {
  public:
   // Pairs of a score and its weight.
-  explicit ScoreRanks(std::vector<std::pair<double, double>> scores);
+  explicit ScoreRanks(Array<std::pair<double, double>> scores);
   static ScoreRanks read(ByteReader& in);
   void write(ByteWriter& out) const;
 

@@ -1,10 +1,10 @@
 #include "plot/axis.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
-#include <iomanip>
+#include <format>
 
-#include "base/error.h"
 #include "plot/svg.h"
 
 namespace pgu::plot {
@@ -30,15 +30,15 @@ std::string tick_label(long double value, long double step, long double magnitud
   if (value == 0) return "0";
   const int last_digit = exponent_of(step);
   if (last_digit < 7 && magnitude >= 1e-4 && magnitude < 1e16)
-    return concat(std::fixed, std::setprecision(std::max(0, -last_digit)), value);
-  return concat(std::scientific, std::setprecision(exponent_of(std::abs(value)) - last_digit), value);
+    return std::format("{:.{}f}", value, std::max(0, -last_digit));
+  return std::format("{:.{}e}", value, std::max(0, exponent_of(std::abs(value)) - last_digit));
 }
 
 }  // namespace
 
 Axis Axis::of_numbers(std::string title, std::span<const double> values, Steps steps) {
-  const long double low = values.empty() ? 0 : *std::min_element(values.begin(), values.end());
-  const long double high = values.empty() ? 0 : *std::max_element(values.begin(), values.end());
+  const long double low = values.empty() ? 0 : *std::ranges::min_element(values);
+  const long double high = values.empty() ? 0 : *std::ranges::max_element(values);
   const long double magnitude = std::max(std::abs(low), std::abs(high));
   long double padding = std::max(kPadding * (high - low), kLeastSpan * magnitude);
   if (low == high) padding = magnitude > 0 && steps == Steps::kAny ? magnitude / 10 : 1;
@@ -59,7 +59,7 @@ Axis Axis::of_names(const std::vector<std::string>& names) {
   Axis axis("", static_cast<long double>(std::max<size_t>(names.size(), 1)) - 0.5L, -0.5L);
   for (size_t i = 0; i < names.size(); ++i) {
     const auto middle = static_cast<long double>(i);
-    axis.ticks_.push_back({axis.position(middle), shortened(names[i])});
+    axis.ticks_.push_back({axis.position(middle), projected(names[i])});
     if (i > 0) axis.rules_.push_back(axis.position(middle - 0.5L));
   }
   return axis;

@@ -30,9 +30,9 @@ const std::array<std::vector<Pixel>, 4>& polygons() {
 // Path data that starts from a move to the shape's center.
 std::string outline(size_t shape, double radius) {
   if (shape == 0) {
-    const std::string arc = concat("a", path_point({radius, radius}), " 0 1 0 ");
-    return concat("m", path_point({-radius, 0}), arc, path_point({2 * radius, 0}), arc,
-                  path_point({-2 * radius, 0}));
+    const std::string arc = formatted("a{} 0 1 0 ", path_point({radius, radius}));
+    return formatted("m{}{}{}{}{}", path_point({-radius, 0}), arc, path_point({2 * radius, 0}), arc,
+                     path_point({-2 * radius, 0}));
   }
   std::string data;
   Pixel last{0, 0};
@@ -60,37 +60,37 @@ Pixel Chart::pixel(Point point) const {
 
 void Chart::add_marks(Style style, std::span<const Point> points, double radius, double opacity) {
   const std::string shape = outline(style.shape, radius);
-  marks_ += concat("<g class='marks' fill='", style.color, "' fill-opacity='", opacity, "'>");
+  marks_ += formatted("<g class='marks' fill='{}' fill-opacity='{}'>", style.color, opacity);
   for (const Point point : points) marks_ += "<path d='M" + path_point(pixel(point)) + shape + "'/>";
   marks_ += "</g>";
 }
 
 void Chart::add_badge(Style style, Point point) {
-  marks_ += concat("<path class='badge' stroke='white' stroke-width='1.5' fill='", style.color, "' d='M",
-                   path_point(pixel(point)), outline(style.shape, 7), "'/>");
+  marks_ += formatted("<path class='badge' stroke='white' stroke-width='1.5' fill='{}' d='M{}{}'/>",
+                      style.color, path_point(pixel(point)), outline(style.shape, 7));
 }
 
 void Chart::add_line(Style style, std::span<const Point> points) {
-  marks_ += concat("<polyline fill='none' stroke-width='1.5' stroke='", style.color, "' points='");
+  marks_ += formatted("<polyline fill='none' stroke-width='1.5' stroke='{}' points='", style.color);
   for (const Point point : points) marks_ += path_point(pixel(point)) + " ";
   marks_ += "'/>";
 }
 
 void Chart::add_to_legend(Style style, std::string_view name) {
-  const std::string shown = shortened(name);
+  const std::string shown = projected(name);
   const double middle = legend_size_.y + kLine / 2;
-  legend_ += concat("<path fill='", style.color, "' d='M", path_point({kGap, middle}),
-                    outline(style.shape, 5), "'/>", text_element({kLine, middle}, Anchor::kStart, shown));
+  legend_ += formatted("<path fill='{}' d='M{}{}'/>{}", style.color, path_point({kGap, middle}),
+                       outline(style.shape, 5), text_element({kLine, middle}, Anchor::kStart, shown));
   legend_size_ = {std::max(legend_size_.x, kLine + text_width(shown)), legend_size_.y + kLine};
 }
 
 std::string Chart::frame() const {
   std::string grid;
-  for (const double rule : x_.rules()) grid += concat("M", path_point({kWidth * rule, 0}), "v", height_);
+  for (const double rule : x_.rules()) grid += formatted("M{}v{}", path_point({kWidth * rule, 0}), height_);
   for (const double rule : y_.rules())
-    grid += concat("M", path_point({0, height_ * (1 - rule)}), "h", kWidth);
-  return concat("<g fill='none' stroke='", kInk, "'><path stroke-opacity='0.2' d='", grid,
-                "'/><path d='M0 0v", height_, "h", kWidth, "'/></g>");
+    grid += formatted("M{}h{}", path_point({0, height_ * (1 - rule)}), kWidth);
+  return formatted("<g fill='none' stroke='{}'><path stroke-opacity='0.2' d='{}'/><path d='M0 0v{}h{}'/></g>",
+                   kInk, grid, height_, kWidth);
 }
 
 std::string Chart::tick_labels() const {
@@ -118,7 +118,7 @@ Panel Chart::finish() const {
       translated({kLine / 2 + kGap / 2 - left, height_ / 2},
                  text_element({0, 0}, Anchor::kMiddle, y_.title()), -90);
   const std::string legend =
-      translated({kWidth + 2 * kGap, 0}, concat("<g class='legend'>", legend_, "</g>"));
+      translated({kWidth + 2 * kGap, 0}, formatted("<g class='legend'>{}</g>", legend_));
   return {translated({left, 2 * kGap}, frame() + tick_labels() + titles + marks_ + legend),
           left + kWidth + std::max(legend_size_.x, overhang) + 3 * kGap,
           std::max(height_ + 2 * kLine + kGap, legend_size_.y) + 3 * kGap};

@@ -1,7 +1,6 @@
 #include "plot/curve_plots.h"
 
 #include "base/error.h"
-#include "model/linear_map.h"
 #include "plot/chart.h"
 
 namespace pgu::plot {
@@ -36,11 +35,11 @@ void add_curve(Chart& chart, Style style, std::string_view name, const Curve& cu
 Panel panel_by_k(const Axis& ks, const std::string& title, const Curve& curve, size_t chosen) {
   Chart chart(ks, Axis::of_numbers(title, coordinates(curve, &Point::y)), 220);
   add_curve(chart, Style::numbered(0), "tried", curve);
-  const auto point = std::find_if(curve.begin(), curve.end(),
-                                  [&](const Point& other) { return other.x == static_cast<double>(chosen); });
+  const auto point =
+      std::ranges::find_if(curve, [&](const Point& other) { return other.x == static_cast<double>(chosen); });
   if (point != curve.end()) {
     chart.add_marks(Style::numbered(1), {&*point, 1}, 2 * Chart::kRadius);
-    chart.add_to_legend(Style::numbered(1), concat("chosen: ", chosen));
+    chart.add_to_legend(Style::numbered(1), formatted("chosen: {}", chosen));
   }
   return chart.finish();
 }
@@ -64,8 +63,8 @@ std::string elbow_plot(const Model& model) {
 }
 
 std::string scree_plot(const Model& model) {
-  const auto* map = dynamic_cast<const LinearMap*>(model.body.get());
-  if (map == nullptr || model.method != "pca")
+  const auto* map = model.offers<Components>();
+  if (map == nullptr || !map->are_principal())
     throw_wrong_kind(model, "a scree plot", "a model from pca_fit");
   Curve shares;
   Curve totals;

@@ -1,7 +1,6 @@
 #include "plot/model_plot.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "plot/curve_plots.h"
 #include "plot/profile_plot.h"
 
@@ -10,10 +9,12 @@ namespace {
 
 std::string_view default_kind(const Model& model) {
   if (model.clusters) return "profile";
-  if (model.method == "pca") return "scree";
+  if (const auto* components = model.offers<Components>();
+      components != nullptr && components->are_principal())
+    return "scree";
   if (!model.k_scores.empty()) return "elbow";
   throw Error(Fault::kBadParameter,
-              concat("model_plot has no plot for a model of method ", in_quotes(abridged(model.method))),
+              formatted("model_plot has no plot for a model of method \"{}\"", abridged(model.method)),
               "Project the rows, and draw them with scatter_plot.");
 }
 
@@ -26,7 +27,7 @@ std::string model_plot(const Model& model, std::optional<std::string_view> kind,
   if (equal_ignoring_case(chosen, "scree")) return scree_plot(model);
   throw Error(
       Fault::kBadParameter,
-      concat("expected the kind of plot to be profile, elbow or scree, got ", in_quotes(abridged(chosen))),
+      formatted("expected the kind of plot to be profile, elbow or scree, got \"{}\"", abridged(chosen)),
       "Leave the kind out to get the one that suits the model.");
 }
 

@@ -39,7 +39,7 @@ std::vector<LabelledPoint> PointSample::points() const {
 }
 
 void make_distinct(std::vector<LabelledPoint>& points) {
-  std::sort(points.begin(), points.end());
+  std::ranges::sort(points);
   points.erase(std::unique(points.begin(), points.end()), points.end());
 }
 

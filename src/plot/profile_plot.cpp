@@ -27,21 +27,20 @@ std::vector<size_t> strongest_features(const Matrix& z) {
     for (size_t c = 0; c < z.columns(); ++c) strengths[f] = std::max(strengths[f], std::abs(z[f][c]));
   }
   std::vector<size_t> order(z.rows());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t a, size_t b) { return strengths[a] > strengths[b]; });
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, [&](size_t a, size_t b) { return strengths[a] > strengths[b]; });
   order.resize(std::min(order.size(), kMostFeatures));
   return order;
 }
 
 std::string percentage(double share) {
-  return share > 0 && share < 0.005 ? "<1%" : concat(std::round(100 * share), "%");
+  return share > 0 && share < 0.005 ? "<1%" : formatted("{}%", std::round(100 * share));
 }
 
 }  // namespace
 
 std::string profile_plot(const Model& model, const Poll& poll) {
-  body_as<Clustering>(model, "a profile plot", "a clustering model");
+  require_kind<Clustering>(model, "a profile plot", "a clustering model");
   const ClusterTable& table = *model.clusters;
   const std::vector<std::string> names = model.encoding.feature_names();
   const Matrix z = z_scores(table, names.size(), poll);
@@ -69,16 +68,16 @@ std::string profile_plot(const Model& model, const Poll& poll) {
     }
     chart.add_marks(style, tips);
     chart.add_to_legend(style,
-                        concat("cluster ", c + 1, " (", percentage(table.share(table.labels()[c])), ")"));
+                        formatted("cluster {} ({})", c + 1, percentage(table.share(table.labels()[c]))));
   }
 
   std::vector<std::string> notes;
   if (table.k() == 0) notes.emplace_back("The model has no clusters.");
   if (z.columns() < table.k())
-    notes.push_back(concat("The first ", z.columns(), " of ", counted(table.k(), "cluster"), "."));
+    notes.push_back(formatted("The first {} of {}.", z.columns(), counted(table.k(), "cluster")));
   if (features.size() < names.size())
     notes.push_back(
-        concat("The ", features.size(), " of ", counted(names.size(), "feature"), " that differ most."));
+        formatted("The {} of {} that differ most.", features.size(), counted(names.size(), "feature")));
   return document("Cluster profile", {chart.finish()}, notes);
 }
 

@@ -1,9 +1,10 @@
 #include "plot/scatter_plot.h"
 
-#include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "base/error.h"
+#include "base/matrix.h"
 #include "plot/chart.h"
 
 namespace pgu::plot {
@@ -17,13 +18,11 @@ struct Series {
 };
 
 Chart chart_around(std::span<const LabelledPoint> points) {
-  std::vector<double> xs;
-  std::vector<double> ys;
-  for (const LabelledPoint& point : points) {
-    xs.push_back(point.x);
-    ys.push_back(point.y);
-  }
-  return {Axis::of_numbers("x", xs), Axis::of_numbers("y", ys), kHeight};
+  const auto along = [&](double LabelledPoint::* axis) {
+    return std::vector(std::from_range, points | std::views::transform(axis));
+  };
+  return {Axis::of_numbers("x", along(&LabelledPoint::x)), Axis::of_numbers("y", along(&LabelledPoint::y)),
+          kHeight};
 }
 
 // One for each named label, and a last one for all others.
@@ -33,22 +32,16 @@ std::vector<Series> split_by_label(std::span<const LabelledPoint> points,
   for (size_t i = 0; i < named.size(); ++i) series.push_back({Style::numbered(i), {}});
   series.push_back({Style::muted(), {}});
   for (const LabelledPoint& point : points) {
-    const auto entry = std::find_if(named.begin(), named.end(),
-                                    [&](const auto* other) { return other->hash == point.label; });
+    const auto entry =
+        std::ranges::find_if(named, [&](const auto* other) { return other->hash == point.label; });
     series[entry - named.begin()].points.push_back({point.x, point.y});
   }
   return series;
 }
 
-Point median(std::vector<Point> points) {
-  Point result{};
-  const auto middle = points.begin() + points.size() / 2;
-  for (double Point::* coordinate : {&Point::x, &Point::y}) {
-    std::nth_element(points.begin(), middle, points.end(),
-                     [&](const Point& a, const Point& b) { return a.*coordinate < b.*coordinate; });
-    result.*coordinate = (*middle).*coordinate;
-  }
-  return result;
+Point median(const std::vector<Point>& points) {
+  return {median_of({std::from_range, points | std::views::transform(&Point::x)}),
+          median_of({std::from_range, points | std::views::transform(&Point::y)})};
 }
 
 }  // namespace
@@ -82,10 +75,10 @@ void ScatterPlot::reserve_memory() {
 }
 
 std::string ScatterPlot::caption(bool is_sample) const {
-  const std::string drawn = concat(is_sample ? "A sample of " : "", counted(rows_, "row"), ".");
+  const std::string drawn = formatted("{}{}.", is_sample ? "A sample of " : "", counted(rows_, "row"));
   return rows_skipped_ == 0
              ? drawn
-             : concat(drawn, " Left out: ", counted(rows_skipped_, "row"), " with a missing x or y.");
+             : formatted("{} Left out: {} with a missing x or y.", drawn, counted(rows_skipped_, "row"));
 }
 
 std::optional<std::string> ScatterPlot::svg() const {

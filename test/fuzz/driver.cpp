@@ -55,7 +55,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   if (directory == nullptr) return 0;
   size_t count = 0;
   for (const std::string& seed : pgu::test::seeds())
-    std::ofstream(pgu::concat(directory, "/seed-", ++count), std::ios::binary) << seed;
+    std::ofstream(pgu::formatted("{}/seed-{}", directory, ++count), std::ios::binary) << seed;
   return 0;
 }
 

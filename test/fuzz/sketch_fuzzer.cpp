@@ -1,9 +1,9 @@
 // Any bytes as a sketch: described, merged, and fitted from.
 
 #include "base/hash.h"
-#include "data/sketch.h"
 #include "fuzz/driver.h"
 #include "fuzz/stored_values.h"
+#include "sketch/sketch.h"
 
 namespace pgu::test {
 namespace {

@@ -1,7 +1,7 @@
 // Any text as features: numbers, lists of them, and times.
 
 #include "base/text.h"
-#include "data/text_values.h"
+#include "features/text_values.h"
 #include "fuzz/driver.h"
 
 namespace pgu::test {

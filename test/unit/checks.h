@@ -14,7 +14,7 @@ testing::AssertionResult all_close(const Actual& actual, const Expected& expecte
   for (size_t i = 0; i < actual.size(); ++i) {
     if (!(std::abs(actual.data()[i] - expected.data()[i]) <= tolerance)) {
       return testing::AssertionFailure()
-             << concat("value ", i, " is ", actual.data()[i], ", expected ", expected.data()[i]);
+             << formatted("value {} is {}, expected {}", i, actual.data()[i], expected.data()[i]);
     }
   }
   return testing::AssertionSuccess();

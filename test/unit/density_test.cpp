@@ -19,7 +19,7 @@ class PlainDensity {
     for (size_t i = 0; i < size(); ++i) {
       for (size_t j = 0; j < size(); ++j)
         squared_[i][j] = kernels::squared_distance(points[i], points[j], points.columns());
-      std::vector<double> sorted(squared_[i], squared_[i + 1]);
+      Array<double> sorted(squared_[i], squared_[i + 1]);
       std::sort(sorted.begin(), sorted.end());
       cores_.push_back(sorted[min_samples - 1]);
     }
@@ -87,7 +87,7 @@ class PlainDensity {
 
   // The least level at which these rows are all connected.
   double joining_level(const Rows& rows) const {
-    std::vector<double> gaps(rows.size(), HUGE_VAL);
+    Array<double> gaps(rows.size(), HUGE_VAL);
     std::vector<bool> joined(rows.size());
     double level = cores_[rows[0]];
     for (size_t count = 1, last = 0; count < rows.size(); ++count) {
@@ -120,7 +120,7 @@ class PlainDensity {
   }
 
   Matrix squared_;
-  std::vector<double> cores_;
+  Array<double> cores_;
 };
 
 // Clusters numbered as they first appear; noise stays 0.

@@ -2,7 +2,8 @@
 
 #include <numbers>
 
-#include "data/column_choice.h"
+#include "features/column_choice.h"
+#include "sketch/merging_collector.h"
 #include "unit/checks.h"
 
 namespace pgu::test {
@@ -17,12 +18,12 @@ Encoding encoding_of(const Table& table, const Value::Object& options = {}) {
   return fit_model({"kmeans", 1, options}, table).encoding;
 }
 
-std::optional<std::vector<double>> encode(const Encoding& encoding, std::initializer_list<double> row) {
+std::optional<Array<double>> encode(const Encoding& encoding, std::initializer_list<double> row) {
   return point_of(encoding, {encoding.layout().source(), matrix_of({row})}, 0);
 }
 
 testing::AssertionResult encodes(const Encoding& encoding, std::initializer_list<double> row,
-                                 const std::vector<double>& point) {
+                                 const Array<double>& point) {
   return all_close(encode(encoding, row).value(), point, 1e-14);
 }
 
@@ -100,8 +101,8 @@ TEST(Encoding, TwoSpellingsCannotGiveAColumnTwoFills) {
 TEST(Encoding, ReadingsThatDifferSayHow) {
   const Source source{Shape::kNamedRow, {{"age"}, {"spend"}}};
   try {
-    Layout(source, {.log = std::vector<std::string>{"age", "spend"}})
-        .require_same_reading(Layout(source, {}));
+    require_same_reading(Layout(source, {.log = std::vector<std::string>{"age", "spend"}}),
+                         Layout(source, {}));
     ADD_FAILURE() << "not refused";
   } catch (const Error& error) {
     EXPECT_STREQ(error.what(), R"(option "log" is fixed when sketching: expected ["age", "spend"], got [])");
@@ -128,7 +129,7 @@ TEST(Encoding, HaversineGivesMetersAndKnowsALatitudeByName) {
       plain_squared_distance(encode(encoding, {0, 179})->data(), encode(encoding, {0, -179})->data(), 3);
   EXPECT_NEAR(encoding.distance(squared), 6371008.8 * std::numbers::pi / 90, 1e-6);
   EXPECT_NEAR(encoding.squared_distance(encoding.distance(squared)), squared, 1e-15);
-  std::vector<double> degrees(2);
+  Array<double> degrees(2);
   encoding.point_to_features(encode(encoding, {-45, 200})->data(), degrees.data());
   EXPECT_TRUE(all_close(degrees, std::vector{-45.0, -160.0}, 1e-12));
   EXPECT_FAULT(encode(encoding, {91, 0}), kOutOfRange);

@@ -54,7 +54,7 @@ class EveryMethod : public testing::TestWithParam<MethodCase> {
   // False if it was refused.
   static bool expect_finite_or_refused(const FitCall& fit, const Table& table) {
     const std::optional<Fault> fault = fault_of([&] {
-      const std::vector<double> outputs = all_outputs(fit_model(fit, table), table);
+      const Array<double> outputs = all_outputs(fit_model(fit, table), table);
       EXPECT_TRUE(std::all_of(outputs.begin(), outputs.end(), [](double x) { return std::isfinite(x); }));
     });
     EXPECT_EQ(fault.value_or(Fault::kOutOfRange), Fault::kOutOfRange);
@@ -106,7 +106,7 @@ TEST_P(EveryMethod, ShiftingAndRescalingMoveTheModelAlong) {
   const Model plain = fit_model(connected_call(), table);
   for (const auto& [scale, offset] :
        {std::pair(1.0, 1e8), {1e3, -5e4}, {1e-90, 0}, {1e90, 0}, {1e80, 1e87}}) {
-    SCOPED_TRACE(concat("times ", scale, " plus ", offset));
+    SCOPED_TRACE(formatted("times {} plus {}", scale, offset));
     const Table moved = point_table(rescaled(table.values, scale, offset));
     const Model model = fit_model(connected_call(), moved);
     EXPECT_TRUE(all_close(unitless_scores(model, moved), unitless_scores(plain, table), 1e-4));
@@ -192,8 +192,8 @@ TEST_P(EveryMethod, SmallAndOddGroupsGiveAModel) {
       row_table({{"age"}, {"tastes", ColumnKind::kBlock, Unit::kPlain, 0}}, matrix_of({{1}, {2}, {9}})),
   };
   for (size_t i = 0; i < tables.size(); ++i) {
-    SCOPED_TRACE(concat("table ", i));
-    std::vector<double> outputs;
+    SCOPED_TRACE(formatted("table {}", i));
+    Array<double> outputs;
     ASSERT_NO_THROW(outputs = all_outputs(fit_model(call(), tables[i]), tables[i]));
     EXPECT_TRUE(std::all_of(outputs.begin(), outputs.end(), [](double x) { return std::isfinite(x); }));
   }
@@ -220,7 +220,7 @@ TEST_P(EveryMethod, WildValuesAndWeightsGiveFiniteResultsOrAnError) {
   constexpr std::array kWeights = {kMinMagnitude, 1e-30, 1.0, 1e30, kMaxWeight};
   size_t fitted = 0;
   for (uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
-    SCOPED_TRACE(concat("seed ", seed));
+    SCOPED_TRACE(formatted("seed {}", seed));
     Random random(seed);
     const auto pick = [&](const auto& choices) { return choices[random.below(choices.size())]; };
     Table table = point_table(blobs(2 + random.below(30), 1 + random.below(3), 3, seed, 5));

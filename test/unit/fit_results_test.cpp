@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "model/linear_map.h"
+#include "model/mixture.h"
 #include "unit/checks.h"
 #include "unit/method_cases.h"
 
@@ -31,7 +32,7 @@ TEST(Mixture, FindsGaussiansThatLieApartInOneColumnOnly) {
       const double likelihood = -std::log(static_cast<double>(k)) -
                                 static_cast<double>(width) * (1 + std::log(2 * std::numbers::pi)) / 2;
       for (const char* covariance : {"full", "diag"}) {
-        SCOPED_TRACE(concat(k, " in ", width, ", ", covariance));
+        SCOPED_TRACE(formatted("{} in {}, {}", k, width, covariance));
         EXPECT_NEAR(fact(fit_model({"gmm", k, {{"covariance", covariance}}}, table), "log_likelihood"),
                     likelihood, 0.08);
         EXPECT_EQ(fit_model({"gmm", std::nullopt, {{"covariance", covariance}}}, table).body->k(), k);
@@ -46,7 +47,7 @@ TEST(KMeans, CentersAreTheMeansOfTheirRowsAndSseTheirError) {
     table.weights = uniform_values(table.rows(), 0.1, 3, seed);
     const Model model = fit_model({"kmeans", 6}, table);
     const std::vector<int> numbers = cluster_numbers(model, table);
-    std::vector<double> weights(6);
+    Array<double> weights(6);
     for (size_t i = 0; i < table.rows(); ++i) weights[numbers[i] - 1] += table.weight(i);
     Matrix means(6, table.values.columns());
     for (size_t i = 0; i < table.rows(); ++i) {
@@ -84,7 +85,7 @@ TEST(Mixture, MoreStepsNeverLowerTheLikelihood) {
   for (const std::string_view covariance : kCovarianceNames) {
     for (uint64_t seed = 0; seed < 4; ++seed) {
       const Table table = point_table(blobs(300, 2, 4, seed, 1.5));
-      std::vector<double> likelihoods;
+      Array<double> likelihoods;
       for (int steps = 1; steps <= 25; ++steps) {
         const FitCall call{
             "gmm", 3, {{"covariance", covariance}, {"init", start}, {"tol", 0}, {"max_iter", steps}}};

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "fit/linalg/minimize.h"
+#include "linalg/minimize.h"
 #include "unit/support.h"
 
 namespace pgu::test {
@@ -29,8 +29,8 @@ TEST(GroupFit, SaysWhenItHasNotConverged) {
 
 TEST(Minimize, AFailedLineSearchIsNoMinimum) {
   for (const double slope : {2.0, -2.0}) {
-    std::vector<double> position{1};
-    const Objective square = [&](const std::vector<double>& at, std::vector<double>& gradient) {
+    Array<double> position{1};
+    const Objective square = [&](const Array<double>& at, Array<double>& gradient) {
       gradient[0] = slope * at[0];
       return at[0] * at[0];
     };

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/envelope.h"
-#include "fit/graph/smooth_modes.h"
+#include "linalg/smooth_modes.h"
 #include "unit/support.h"
 
 namespace pgu::test {
@@ -25,7 +25,7 @@ TEST(SmoothModes, FindsTheCosinesOfAPathAndACycle) {
               add(i) += 1;
             }
           });
-      const Modes modes = smooth_modes(sandbox.context, stiffness, std::vector(size, 2.0), 4, 0);
+      const Modes modes = smooth_modes(sandbox.context, stiffness, Array<double>(size, 2.0), 4, 0);
       for (size_t m = 0; m < 4; ++m) {
         const double angle = std::numbers::pi * static_cast<double>(is_cycle ? m / 2 * 2 + 2 : m + 1) / size;
         EXPECT_NEAR(modes.values[m] / (1 - std::cos(angle)), 1, 1e-6) << size << " " << is_cycle << " " << m;

@@ -4,7 +4,8 @@
 #include <filesystem>
 #include <set>
 
-#include "fit/kmeans/search.h"
+#include "methods/kmeans/search.h"
+#include "model/mixture.h"
 #include "unit/checks.h"
 #include "unit/method_cases.h"
 
@@ -32,7 +33,7 @@ Model expect_same_bytes_under_pressure(const FitCall& call, const Table& table, 
 }
 
 void expect_sizes_equal_reassignment(const Model& model, const Table& table) {
-  std::vector<double> sizes(model.body->k() + 1);
+  Array<double> sizes(model.body->k() + 1);
   for (const int number : cluster_numbers(model, table)) ++sizes.at(number);
   for (size_t label = 0; label < sizes.size(); ++label)
     EXPECT_EQ(model.clusters->size(label), sizes[model.clusters->number(label)]);
@@ -79,7 +80,7 @@ TEST(LargeFits, KMeansOnWideRowsSearchesASubspace) {
     fit_bytes(sandbox.context, {"kmeans", 24}, table);
     ADD_FAILURE() << "not refused";
   } catch (const Error& error) {
-    EXPECT_TRUE(std::string_view(error.what()).starts_with("not enough memory for a subspace"))
+    EXPECT_TRUE(std::string_view(error.what()).starts_with("not enough memory for finding a subspace"))
         << error.what();
   }
 }

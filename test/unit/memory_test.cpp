@@ -85,6 +85,30 @@ TEST(MemoryPool, RefusesWhatCannotSpillAndNamesTheSetting) {
   EXPECT_EQ(pool.used(), 0U);
 }
 
+TEST(MemoryPool, ContainersChargeWhatTheyAllocateOnAnyThread) {
+  Sandbox sandbox(kMiB, 3);
+  MemoryPool& pool = sandbox.context.pool();
+  const Matrix outside(100, 100);
+  {
+    const Charging charging(&pool);
+    std::vector<Matrix> copies(6);
+    sandbox.context.parallel_for(copies.size(), 1e9, [&](size_t i, size_t) { copies[i] = Matrix(outside); });
+    EXPECT_EQ(pool.used(), copies.size() * outside.bytes());
+    EXPECT_FAULT(Array<double>(size_t{1} << 40), kMemorySetting);
+  }
+  EXPECT_EQ(pool.used(), 0U);
+}
+
+TEST(MemoryPool, AChargeEvictsOnlyOutsideTasks) {
+  Sandbox sandbox(100 * kKiB);
+  const FilledBlock block(sandbox.context.pool(), 60 * kKiB, 1);
+  const Charging charging(&sandbox.context.pool());
+  sandbox.context.parallel_for(1, 0, [](size_t, size_t) { const Array<char> in_task(80 * kKiB); });
+  EXPECT_EQ(sandbox.host.writes, 0U);
+  const Array<char> outside(80 * kKiB);
+  EXPECT_EQ(sandbox.host.writes, 1U);
+}
+
 TEST(MemoryPool, AFailedWriteOrReadLosesNoBlock) {
   TestHost host;
   MemoryPool pool(host, 4 * kKiB);

@@ -2,11 +2,12 @@
 
 #include "model/explain.h"
 #include "model/linear_map.h"
+#include "model/mixture.h"
 
 namespace pgu::test {
 namespace {
 
-using Outputs = std::vector<double>;
+using Outputs = Array<double>;
 
 void append(Outputs& outputs, std::span<const double> values) {
   outputs.insert(outputs.end(), values.begin(), values.end());
@@ -30,30 +31,25 @@ void score_clustering(const Model& model, const Clustering& clustering, const do
   outputs.push_back(model.clusters->number(clustering.assign_one(point, scratch)));
   for (const Reason& reason : explain(model, clustering, raw, point, scratch))
     append(outputs, std::array{reason.value, reason.center, reason.contribution});
-  if (clustering.scores_anomalies()) {
-    double score = 0;
-    clustering.anomaly_scores(model.encoding, point, 1, model.clusters->normal(), &score, scratch);
-    append(outputs, std::array{score, model.ranks->share_below(require_finite(score))});
-  }
+
   if (const auto* mixture = dynamic_cast<const Mixture*>(&clustering)) {
     const Mixture::Shares shares = mixture->shares(point, 1, scratch);
-    append(outputs, {shares.values, mixture->k()});
+    append(outputs, {shares.values.data_handle(), mixture->k()});
     outputs.push_back(*shares.log_densities + model.encoding.log_jacobian(point));
   }
 }
 
-void score_projection(const Model& model, const Projection& projection, const double* point,
+void score_projection(const Model& model, const DimensionReduction& projection, const double* point,
                       Outputs& outputs) {
   Scratch scratch;
-  std::vector<double> scores(projection.k());
+  Array<double> scores(projection.k());
   projection.project(point, scores.data(), scratch);
   append(outputs, scores);
   if (const auto* map = dynamic_cast<const LinearMap*>(&projection)) {
-    std::vector<double> rebuilt(model.encoding.width());
+    Array<double> rebuilt(model.encoding.width());
     map->reconstruct(scores.data(), rebuilt.data());
     model.encoding.point_to_features(rebuilt.data(), rebuilt.data());
     append(outputs, rebuilt);
-    outputs.push_back(map->reconstruction_error(point, scratch));
   }
 }
 
@@ -95,7 +91,7 @@ Table mixed_table(size_t rows, uint64_t seed) {
       std::move(values));
 }
 
-std::vector<double> all_outputs(const Model& model, const Table& table) {
+Array<double> all_outputs(const Model& model, const Table& table) {
   Outputs outputs;
   for (const auto& [name, value] : model.info()) {
     if (const auto* number = value.as<double>()) outputs.push_back(*number);
@@ -103,13 +99,19 @@ std::vector<double> all_outputs(const Model& model, const Table& table) {
   for (const KScore& entry : model.k_scores) append(outputs, std::array{entry.loss, entry.score.value_or(0)});
   if (model.clusters) describe_clusters(model, outputs);
   for (size_t i = 0; i < table.rows(); ++i) {
-    const std::optional<std::vector<double>> raw = raw_row_of(model.encoding.layout(), table, i);
+    const std::optional<Array<double>> raw = raw_row_of(model.encoding.layout(), table, i);
     if (!raw) continue;
-    const std::vector<double> point = point_of(model.encoding, table, i).value();
+    const Array<double> point = point_of(model.encoding, table, i).value();
     if (const auto* clustering = dynamic_cast<const Clustering*>(model.body.get()))
       score_clustering(model, *clustering, raw->data(), point.data(), outputs);
-    if (const auto* projection = dynamic_cast<const Projection*>(model.body.get()))
+    if (const auto* projection = dynamic_cast<const DimensionReduction*>(model.body.get()))
       score_projection(model, *projection, point.data(), outputs);
+    if (const auto* anomalies = model.offers<Anomalies>()) {
+      Scratch scratch;
+      anomalies->anomaly_scores(model.encoding, point.data(), 1, model.normal_clusters(),
+                                &outputs.emplace_back(), scratch);
+      if (model.ranks) outputs.push_back(model.ranks->share_below(require_finite(outputs.back())));
+    }
   }
   return outputs;
 }

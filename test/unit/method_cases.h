@@ -10,7 +10,7 @@ struct MethodCase {
   FitCall call;
 
   const Method& method() const { return method_named(call.method); }
-  bool keeps_rows() const { return method().fit_rows != nullptr; }
+  bool keeps_rows() const { return method().keeps_rows(); }
 };
 
 const std::vector<MethodCase>& method_cases();
@@ -22,6 +22,6 @@ Table mixed_table(size_t rows, uint64_t seed);
 
 // Every number that a scorer gives for the rows, and that a reader gives for the model. The SQL functions
 // raise an error for one that is not finite.
-std::vector<double> all_outputs(const Model& model, const Table& table);
+Array<double> all_outputs(const Model& model, const Table& table);
 
 }  // namespace pgu::test

@@ -1,6 +1,6 @@
 // Streamed means and covariances, and their merges, against two plain passes over all rows.
 
-#include "data/sketch.h"
+#include "sketch/sketch.h"
 #include "unit/checks.h"
 
 namespace pgu::test {

@@ -22,8 +22,8 @@ uint32_t nearest_by_trying_all(const Matrix& centers, const double* row) {
 }
 
 void expect_nearest(const Matrix& centers, const Matrix& rows) {
-  std::vector<uint32_t> expected;
-  std::vector<double> expected_distances;
+  Array<uint32_t> expected;
+  Array<double> expected_distances;
   for (size_t i = 0; i < rows.rows(); ++i) {
     expected.push_back(nearest_by_trying_all(centers, rows[i]));
     expected_distances.push_back(kernels::squared_distance(rows[i], centers[expected[i]], rows.columns()));
@@ -31,8 +31,8 @@ void expect_nearest(const Matrix& centers, const Matrix& rows) {
   const NearestCenter nearest(centers);
   for_each_target([&] {
     NearestCenter::Scratch scratch;
-    std::vector<uint32_t> labels(rows.rows());
-    std::vector<double> distances(rows.rows());
+    Array<uint32_t> labels(rows.rows());
+    Array<double> distances(rows.rows());
     nearest.find_all(rows.data(), rows.rows(), labels.data(), distances.data(), scratch);
     EXPECT_EQ(labels, expected) << "in a batch";
     EXPECT_EQ(distances, expected_distances);
@@ -62,7 +62,7 @@ Matrix near_ties(const Matrix& centers, size_t count) {
 void for_each_size(const std::function<void(Matrix centers)>& check) {
   for (const size_t width : {1, 2, 3, 15, 16, 17, 33, 130}) {
     for (const size_t k : {1, 2, 3, 5, 16, 33, 70}) {
-      SCOPED_TRACE(concat(k, " centers of width ", width));
+      SCOPED_TRACE(formatted("{} centers of width {}", k, width));
       check(gaussian_matrix(k, width, k + width));
       if (testing::Test::HasFailure()) return;
     }

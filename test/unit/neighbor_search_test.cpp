@@ -1,4 +1,4 @@
-#include "kernels/neighbor_search.h"
+#include "neighbors/neighbor_search.h"
 
 #include <gtest/gtest.h>
 

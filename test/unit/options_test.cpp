@@ -1,3 +1,4 @@
+#include "methods/kmeans/search_options.h"
 #include "unit/checks.h"
 
 namespace pgu::test {
@@ -15,10 +16,10 @@ TEST(Options, AreReadInAnyLetterCaseAndNullIsAbsent) {
                                     {"log", List{"a", 2}},
                                     {"exclude", "b"}}});
   EXPECT_EQ(options->n, 3U);
-  EXPECT_EQ(options->covariance, Covariance::kDiagonal);
+  EXPECT_EQ(options->numbers.at("covariance"), 1);
   EXPECT_EQ(options->seed, 7U);
-  EXPECT_EQ(options->tol, 0);
-  EXPECT_FALSE(options->restarts);
+  EXPECT_EQ(options->given(kTol), 0);
+  EXPECT_FALSE(options->given(kRestarts));
   EXPECT_EQ(options->read.log, (std::vector<std::string>{"a", "2"}));
   EXPECT_EQ(options->read.exclude, std::vector<std::string>{"b"});
 }

@@ -16,7 +16,7 @@ void for_each_shape(std::initializer_list<size_t> row_counts,
   for (const size_t count : {1, 2, 7, 16, 17, 33, 49, 100, 131}) {
     for (const size_t depth : {1, 3, 4, 9, 37}) {
       for (const size_t others : row_counts) {
-        SCOPED_TRACE(concat(count, " points of depth ", depth, " and ", others, " rows"));
+        SCOPED_TRACE(formatted("{} points of depth {} and {} rows", count, depth, others));
         const Matrix points = rounded_to_float(gaussian_matrix(count, depth, 1));
         const Matrix rows = rounded_to_float(gaussian_matrix(others, depth, 2));
         for_each_target([&] { check(points, rows); });
@@ -37,7 +37,7 @@ class PanelKernels : public testing::Test {
     return Panels<T>::of_rows(points.data(), points.rows(), points.columns());
   }
   static std::vector<T> padded_values(size_t count, double most) {
-    const std::vector<double> values = uniform_values(count, 0, most, 3);
+    const Array<double> values = uniform_values(count, 0, most, 3);
     std::vector<T> padded(values.begin(), values.end());
     padded.resize(PanelsView<T>::padded(count));
     return padded;
@@ -51,14 +51,14 @@ TYPED_TEST(PanelKernels, NearestTwo) {
   for_each_shape(kRowCounts, [&](const Matrix& points, const Matrix& centers) {
     const std::vector<T> weights = this->padded_values(points.rows(), 2);
     const std::vector<T> narrow(centers.begin(), centers.end());
-    std::vector<uint32_t> labels(weights.size());
+    Array<uint32_t> labels(weights.size());
     std::vector<T> nearest(weights.size());
     std::vector<T> second(weights.size());
     const double total = kernels::nearest_two(this->panels_of(points).view(), weights.data(), narrow.data(),
                                               centers.rows(), labels.data(), nearest.data(), second.data());
     double expected_total = 0;
     for (size_t i = 0; i < points.rows(); ++i) {
-      std::vector<double> distances;
+      Array<double> distances;
       for (size_t c = 0; c < centers.rows(); ++c)
         distances.push_back(plain_squared_distance(points[i], centers[c], points.columns()));
       ASSERT_NEAR(distances.at(labels[i]), nearest[i], this->kTolerance);
@@ -79,7 +79,7 @@ TYPED_TEST(PanelKernels, CappedDistances) {
     const std::vector<T> ceiling = this->padded_values(points.rows(), 4.0 * points.columns());
     const std::vector<T> narrow(centers.begin(), centers.end());
     MatrixOf<T> capped(centers.rows(), weights.size());
-    std::vector<double> totals(centers.rows());
+    Array<double> totals(centers.rows());
     kernels::capped_distances(this->panels_of(points).view(), narrow.data(), centers.rows(), ceiling.data(),
                               weights.data(), capped.data(), capped.columns(), totals.data());
     for (size_t c = 0; c < centers.rows(); ++c) {
@@ -119,8 +119,8 @@ TEST(GramKernel, AddsProductsOfPackedColumnsInBands) {
     const size_t width = columns.rows();
     const size_t count = columns.columns();
     const Matrix rows = gaussian_matrix(count, width, 4);
-    const std::vector<double> center = uniform_values(width, -1, 1, 5);
-    const std::vector<double> scales = uniform_values(count, 0, 2, 6);
+    const Array<double> center = uniform_values(width, -1, 1, 5);
+    const Array<double> scales = uniform_values(count, 0, 2, 6);
     Panels<double> packed;
     kernels::pack_columns(rows.data(), count, width, center.data(), scales.data(), packed);
     Matrix gram(round_up(width, 8), round_up(width, 8));
@@ -156,11 +156,10 @@ TEST(GaussianKernels, LogDensitiesAreTheSameAloneAsInABatch) {
       const size_t depth = near.columns();
       const Matrix points = rescaled(near, 1, 1e9);
       const Matrix mean = rescaled(means, 1, 1e9);
-      const std::vector<double> whitening =
-          uniform_values(diagonal ? depth : depth * (depth + 1) / 2, -1, 1, 7);
+      const Array<double> whitening = uniform_values(diagonal ? depth : depth * (depth + 1) / 2, -1, 1, 7);
       const kernels::Gaussian gaussian{mean[0], whitening.data(), diagonal, -3.5};
-      std::vector<double> scratch(depth * PanelsView<double>::kStep);
-      std::vector<double> batch(PanelsView<double>::padded(points.rows()));
+      Array<double> scratch(depth * PanelsView<double>::kStep);
+      Array<double> batch(PanelsView<double>::padded(points.rows()));
       kernels::gaussian_log_densities(Panels<double>::of_rows(points.data(), points.rows(), depth).view(),
                                       gaussian, batch.data(), scratch.data());
       for (size_t i = 0; i < points.rows(); ++i) {
@@ -181,8 +180,8 @@ TEST(GaussianKernels, OnePointUnderManyGaussiansGivesTheSameBits) {
       const Matrix rows =
           gaussian_matrix(means.rows(), 1 + depth + (diagonal ? depth : depth * (depth + 1) / 2), 7);
       const auto gaussians = Panels<double>::of_rows(rows.data(), rows.rows(), rows.columns());
-      std::vector<double> scratch(depth * PanelsView<double>::kStep);
-      std::vector<double> all(PanelsView<double>::padded(rows.rows()));
+      Array<double> scratch(depth * PanelsView<double>::kStep);
+      Array<double> all(PanelsView<double>::padded(rows.rows()));
       kernels::point_log_densities(points[0], depth, gaussians.view(), diagonal, all.data(), scratch.data());
       for (size_t c = 0; c < rows.rows(); ++c) {
         double alone = 0;
@@ -203,14 +202,14 @@ TEST(GaussianKernels, NormalizeLogsAndFindTheFirstLargest) {
     Matrix logs = gaussian_matrix(k, PanelsView<double>::padded(count), 8);
     for (double& term : logs) term = std::round(term * points.columns()) - 5000;
     if (k > 1) logs[1][0] = -HUGE_VAL;
-    std::vector<uint32_t> largest(count);
+    Array<uint32_t> largest(count);
     kernels::largest_terms(logs.data(), k, count, logs.columns(), largest.data());
     Matrix shares = logs;
-    std::vector<double> log_sums(logs.columns());
+    Array<double> log_sums(logs.columns());
     kernels::normalize_logs(shares.data(), k, count, logs.columns(), log_sums.data());
 
     for (size_t i = 0; i < count; ++i) {
-      std::vector<double> column;
+      Array<double> column;
       for (size_t c = 0; c < k; ++c) column.push_back(logs[c][i]);
       double sum = 0;
       for (const double term : column) sum += std::exp(term + 5000);

@@ -14,7 +14,7 @@ constexpr size_t kRows = 19;
 
 void for_each_width(const std::function<void(const Matrix& rows, size_t width)>& check) {
   for (const size_t width : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 64, 71, 257}) {
-    SCOPED_TRACE(concat("width ", width));
+    SCOPED_TRACE(formatted("width {}", width));
     const Matrix rows = gaussian_matrix(kRows, width, width);
     for_each_target([&] { check(rows, width); });
   }
@@ -33,7 +33,7 @@ TEST(RowKernels, SquaredDistanceHasTheSameBitsOnEveryTarget) {
 TEST(RowKernels, DotAndAddScaled) {
   for_each_width([](const Matrix& rows, size_t width) {
     EXPECT_NEAR(kernels::dot(rows[0], rows[1], width), plain_dot(rows[0], rows[1], width), 1e-13);
-    std::vector<double> target(rows[0], rows[1]);
+    Array<double> target(rows[0], rows[1]);
     kernels::add_scaled(target.data(), rows[1], -2.5, width);
     for (size_t j = 0; j < width; ++j) ASSERT_NEAR(target[j], rows[0][j] - 2.5 * rows[1][j], 1e-14);
   });
@@ -41,8 +41,8 @@ TEST(RowKernels, DotAndAddScaled) {
 
 TEST(RowKernels, ReflectRow) {
   for_each_width([](const Matrix& rows, size_t width) {
-    std::vector<double> row(rows[0], rows[1]);
-    std::vector<double> product(rows[1], rows[2]);
+    Array<double> row(rows[0], rows[1]);
+    Array<double> product(rows[1], rows[2]);
     const double dot =
         kernels::reflect_row(row.data(), width, rows[2], rows[3], 2, 3, rows[4], 5, product.data());
     for (size_t j = 0; j < width; ++j) {
@@ -57,7 +57,7 @@ TEST(RowKernels, WeightedTanh) {
   for_each_width([](const Matrix& rows, size_t width) {
     for (const double scale : {1e-9, 1.0, 30.0, 1e100}) {
       const Matrix before = rescaled(rows, scale);
-      std::vector<double> values(before[0], before[1]);
+      Array<double> values(before[0], before[1]);
       const double slopes = kernels::weighted_tanh(values.data(), rows[1], width);
       double expected_slopes = 0;
       for (size_t j = 0; j < width; ++j) {
@@ -71,12 +71,12 @@ TEST(RowKernels, WeightedTanh) {
 
 TEST(RowKernels, NarrowAndWidenFromAnyAlignment) {
   for_each_width([](const Matrix& rows, size_t width) {
-    std::vector<float> floats(width);
+    Array<float> floats(width);
     kernels::narrow(rows[0], width, floats.data());
-    EXPECT_EQ(floats, std::vector<float>(rows[0], rows[1]));
+    EXPECT_EQ(floats, Array<float>(rows[0], rows[1]));
     std::vector<char> misaligned(1 + width * sizeof(float));
     std::memcpy(&misaligned[1], floats.data(), width * sizeof(float));
-    std::vector<double> doubles(width);
+    Array<double> doubles(width);
     kernels::widen(&misaligned[1], width, doubles.data());
     EXPECT_TRUE(all_close(doubles, floats, 0));
   });
@@ -84,7 +84,7 @@ TEST(RowKernels, NarrowAndWidenFromAnyAlignment) {
 
 TEST(RowKernels, GatherRowsThatLieApart) {
   for_each_width([](const Matrix& rows, size_t width) {
-    const std::vector<float> floats(rows.begin(), rows.end());
+    const Array<float> floats(rows.begin(), rows.end());
     Matrix expected(0, width);
     for (size_t i = 0; i < kRows; i += 2) expected.append(rows[i]);
     Matrix gathered(expected.rows(), width);
@@ -121,8 +121,8 @@ TEST(RowKernels, SubtractOriginLeavesTheRestOfAWiderRow) {
 
 TEST(RowKernels, SelectRowsAboveTheLeastKey) {
   for_each_width([](const Matrix& rows, size_t width) {
-    const std::vector<double> keys = {3, 1, 0, 2, 1};
-    std::vector<uint32_t> positions(keys.size() + 1);
+    const Array<double> keys = {3, 1, 0, 2, 1};
+    Array<uint32_t> positions(keys.size() + 1);
     Matrix selected(2, width);
     ASSERT_EQ(kernels::select_rows(rows.data(), keys.size(), width, keys.data(), 1, positions.data(),
                                    selected.data()),
@@ -135,7 +135,7 @@ TEST(RowKernels, SelectRowsAboveTheLeastKey) {
 TEST(RowKernels, TidyValuesSeesEveryPosition) {
   for_each_width([](const Matrix& rows, size_t width) {
     for (size_t at = 0; at < width; ++at) {
-      std::vector<double> values(rows[0], rows[1]);
+      Array<double> values(rows[0], rows[1]);
       values[at] = -0.0;
       kernels::tidy_values(values.data(), width);
       ASSERT_FALSE(std::signbit(values[at]));
@@ -151,7 +151,7 @@ TEST(RowKernels, TidyValuesSeesEveryPosition) {
 
 TEST(RowKernels, WeightedSumsAndDeviations) {
   for_each_width([](const Matrix& rows, size_t width) {
-    const std::vector<double> weights = uniform_values(kRows, 0, 2, 1);
+    const Array<double> weights = uniform_values(kRows, 0, 2, 1);
     Matrix sums(3, width);
     sums.fill(1);
     Matrix expected = sums;
@@ -172,9 +172,9 @@ TEST(RowKernels, AddByLabelSumsAboutAReferenceRow) {
   constexpr size_t kLabels = 3;
   for_each_width([](const Matrix& near, size_t width) {
     const Matrix rows = rescaled(near, 1, 1e12);
-    const std::vector<double> weights = uniform_values(kRows, 0.5, 2, 1);
-    const std::vector<double> counts = uniform_values(kRows, 1, 5, 2);
-    std::vector<uint32_t> labels(kRows);
+    const Array<double> weights = uniform_values(kRows, 0.5, 2, 1);
+    const Array<double> counts = uniform_values(kRows, 1, 5, 2);
+    Array<uint32_t> labels(kRows);
     for (size_t i = 0; i < kRows; ++i) labels[i] = i % kLabels;
     Matrix sums(3 * kLabels, width);
     sums.fill(kMissing);

@@ -1,4 +1,4 @@
-#include "data/row_store.h"
+#include "rows/row_store.h"
 
 #include <numeric>
 
@@ -19,7 +19,8 @@ Matrix contents_of(const RowStore& store) {
   const size_t width = store.format().width;
   Matrix contents(store.rows(), width + 2);
   store.scan({}, {[](size_t) {},
-                  [&](size_t, size_t first, RowBatch& tile) {
+                  [&](size_t, RowStore::StoredTile stored) {
+                    const auto& [first, tile] = stored;
                     for (size_t i = 0; i < tile.size(); ++i) {
                       std::copy_n(tile.values[i], width, contents[first + i]);
                       contents[first + i][width] = tile.weights[i];
@@ -45,7 +46,7 @@ std::pair<Matrix, double> sorted_with_weight(const Table& table, Storage storage
 
 void expect_canonical(const Table& table) {
   const size_t width = table.values.columns();
-  std::map<std::pair<uint64_t, std::vector<double>>, std::pair<long double, double>> merged;
+  std::map<std::pair<uint64_t, Array<double>>, std::pair<long double, double>> merged;
   for (size_t i = 0; i < table.rows(); ++i) {
     auto& [weight, count] =
         merged[{hash_row(table.values[i], width), {table.values[i], table.values[i] + width}}];
@@ -54,7 +55,7 @@ void expect_canonical(const Table& table) {
   }
   Matrix expected(0, width + 2);
   for (const auto& [key, sums] : merged) {
-    std::vector<double> row = key.second;
+    Array<double> row = key.second;
     row.insert(row.end(), {static_cast<double>(sums.first), sums.second});
     expected.append(row.data());
   }
@@ -133,7 +134,8 @@ TEST(RowStore, ScansAPrefixAndFinishesTasksInOrder) {
   std::vector<std::vector<size_t>> slots;
   std::vector<size_t> visited;
   store.scan({.rows = 15001, .work_per_row = 1e4}, {[&](size_t count) { slots.resize(count); },
-                                                    [&](size_t slot, size_t first, RowBatch& tile) {
+                                                    [&](size_t slot, RowStore::StoredTile stored) {
+                                                      const auto& [first, tile] = stored;
                                                       for (size_t i = 0; i < tile.size(); ++i)
                                                         slots[slot].push_back(first + i);
                                                     },

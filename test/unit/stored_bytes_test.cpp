@@ -69,7 +69,7 @@ TEST(Envelope, SkipsSectionsThatItDoesNotKnow) {
 TEST(Envelope, TellsOtherKindsAndLaterFormatsFromDamage) {
   EXPECT_FAULT(text_in(envelope_of({"WANT"}, StoredKind::kSketch), "WANT"), kBadParameter);
   std::string later = envelope_of({"WANT"});
-  later[6] = 2;
+  later[6] = kFormatVersion + 1;
   stamp_digest(later);
   EXPECT_FAULT(text_in(later, "WANT"), kUnsupported);
 }
@@ -99,7 +99,7 @@ TEST(ScoreRanks, AreExactForFewScoresAndCloseForMany) {
   const ScoreRanks few({{3, 1}, {1, 2}, {3, 1}, {7, 6}});
   for (const auto& [score, share] : {std::pair(0.0, 0.0), {1, 0}, {2, 0.2}, {3, 0.2}, {7, 0.4}, {8, 1}})
     EXPECT_EQ(few.share_below(score), share) << score;
-  std::vector<std::pair<double, double>> squares;
+  Array<std::pair<double, double>> squares;
   for (double i = 0; i < 10000; ++i) squares.emplace_back(i * i, 1);
   const ScoreRanks many(squares);
   for (double i = 0; i < 10000; i += 37) EXPECT_NEAR(many.share_below(i * i), i / 10000, 0.005);
@@ -113,7 +113,7 @@ TEST(StoredSketch, RefusesWeightsThatNoRowsCouldHave) {
       {"CENS", 16}, {"STAT", 0}, {"PROD", 0}, {"SAMP", 10}, {"SAMP", 18}};
   for (const auto& [tag, offset] : places) {
     for (const double weight : {5e-315, 1e-200, 1e160}) {
-      SCOPED_TRACE(concat(tag, " + ", offset, " = ", weight));
+      SCOPED_TRACE(formatted("{} + {} = {}", tag, offset, weight));
       std::string forged = sketch;
       std::memcpy(&forged[forged.find(tag) + 8 + offset], &weight, sizeof weight);
       stamp_digest(forged);

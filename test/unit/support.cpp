@@ -22,7 +22,7 @@ struct ReadRow {
     }
   }
 
-  std::vector<double> slots;
+  Array<double> slots;
   std::vector<std::string> texts;
   std::vector<std::string_view> labels;
 };
@@ -115,9 +115,9 @@ Matrix rescaled(Matrix matrix, double factor, double offset) {
   return matrix;
 }
 
-std::vector<double> uniform_values(size_t count, double least, double most, uint64_t seed) {
+Array<double> uniform_values(size_t count, double least, double most, uint64_t seed) {
   Random random(seed);
-  std::vector<double> values(count);
+  Array<double> values(count);
   for (double& value : values) value = least + (most - least) * random.uniform();
   return values;
 }
@@ -163,23 +163,23 @@ std::string fit_sketches(Context& context, const FitCall& call, const std::vecto
 
 Model decode(std::string_view bytes) { return Model::decode(bytes, never_cancel); }
 
-std::optional<std::vector<double>> raw_row_of(const Layout& layout, const Table& table, size_t row) {
+std::optional<Array<double>> raw_row_of(const Layout& layout, const Table& table, size_t row) {
   ReadRow raw;
   raw.read(layout, table.values[row]);
   if (!layout.prepare(raw.slots.data())) return std::nullopt;
   return raw.slots;
 }
 
-std::optional<std::vector<double>> point_of(const Encoding& encoding, const Table& table, size_t row) {
-  const std::optional<std::vector<double>> raw = raw_row_of(encoding.layout(), table, row);
+std::optional<Array<double>> point_of(const Encoding& encoding, const Table& table, size_t row) {
+  const std::optional<Array<double>> raw = raw_row_of(encoding.layout(), table, row);
   if (!raw) return std::nullopt;
-  std::vector<double> point(encoding.width());
+  Array<double> point(encoding.width());
   encoding.raw_to_points(raw->data(), 1, point.data());
   return point;
 }
 
 std::vector<int> cluster_numbers(const Model& model, const Table& table) {
-  const auto& clustering = body_as<Clustering>(model, "cluster_assign", "a clustering model");
+  const auto& clustering = require_kind<Clustering>(model, "cluster_assign", "a clustering model");
   Scratch scratch;
   std::vector<int> numbers(table.rows(), -1);
   for (size_t i = 0; i < table.rows(); ++i) {
@@ -190,7 +190,7 @@ std::vector<int> cluster_numbers(const Model& model, const Table& table) {
 }
 
 Matrix projections(const Model& model, const Table& table) {
-  const auto& projection = body_as<Projection>(model, "project", "a projection");
+  const auto& projection = require_kind<DimensionReduction>(model, "project", "a projection");
   Scratch scratch;
   Matrix scores(table.rows(), projection.k());
   for (size_t i = 0; i < table.rows(); ++i)
@@ -201,7 +201,7 @@ Matrix projections(const Model& model, const Table& table) {
 double fact(const Model& model, std::string_view name) {
   const Value::Object info = model.info();
   const Value* member = find_member(info, name);
-  if (member == nullptr) throw std::out_of_range(concat("model_info has no ", name));
+  if (member == nullptr) throw std::out_of_range(formatted("model_info has no {}", name));
   return std::get<double>(member->content());
 }
 

@@ -10,6 +10,7 @@
 #include "base/product_limits.h"
 #include "base/random.h"
 #include "fit/group_fit.h"
+#include "methods/all.h"
 
 // What the unit tests and the fuzzers share. It does not depend on GoogleTest.
 namespace pgu::test {
@@ -51,7 +52,7 @@ struct Sandbox {
 struct Table {
   Source source;
   Matrix values;
-  std::vector<double> weights;  // empty if all are 1
+  Array<double> weights;  // empty if all are 1
 
   size_t rows() const { return values.rows(); }
   double weight(size_t row) const { return weights.empty() ? 1 : weights[row]; }
@@ -70,7 +71,7 @@ double gaussian(Random& random);
 Matrix gaussian_matrix(size_t rows, size_t columns, uint64_t seed);
 // Row i is a unit Gaussian around center i % k, and the centers are Gaussian with deviation `spread`.
 Matrix blobs(size_t rows, size_t columns, size_t k, uint64_t seed, double spread = 10);
-std::vector<double> uniform_values(size_t count, double least, double most, uint64_t seed);
+Array<double> uniform_values(size_t count, double least, double most, uint64_t seed);
 // Values that single precision holds exactly.
 Matrix rounded_to_float(Matrix matrix);
 Matrix rescaled(Matrix matrix, double factor, double offset = 0);
@@ -95,8 +96,8 @@ std::string fit_sketches(Context& context, const FitCall& call, const std::vecto
 Model decode(std::string_view bytes);
 
 // Nothing for a row that scores NULL.
-std::optional<std::vector<double>> raw_row_of(const Layout& layout, const Table& table, size_t row);
-std::optional<std::vector<double>> point_of(const Encoding& encoding, const Table& table, size_t row);
+std::optional<Array<double>> raw_row_of(const Layout& layout, const Table& table, size_t row);
+std::optional<Array<double>> point_of(const Encoding& encoding, const Table& table, size_t row);
 // As cluster_assign gives them, with -1 for NULL.
 std::vector<int> cluster_numbers(const Model& model, const Table& table);
 // Every row must have a score.

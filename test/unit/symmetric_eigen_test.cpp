@@ -1,4 +1,4 @@
-#include "fit/linalg/symmetric_eigen.h"
+#include "linalg/symmetric_eigen.h"
 
 #include <Eigen/Eigenvalues>
 
@@ -8,11 +8,11 @@ namespace pgu::test {
 namespace {
 
 // Falling.
-std::vector<double> values_by_eigen(const Matrix& matrix) {
+Array<double> values_by_eigen(const Matrix& matrix) {
   const auto side = static_cast<Eigen::Index>(matrix.rows());
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
       Eigen::MatrixXd(Eigen::Map<const Eigen::MatrixXd>(matrix.data(), side, side)), Eigen::EigenvaluesOnly);
-  std::vector<double> values(solver.eigenvalues().begin(), solver.eigenvalues().end());
+  Array<double> values(solver.eigenvalues().begin(), solver.eigenvalues().end());
   std::reverse(values.begin(), values.end());
   return values;
 }
@@ -25,10 +25,10 @@ void expect_solved(const Matrix& matrix, double scale = 1, size_t wanted = SIZE_
   for (size_t i = 0; i < size; ++i) std::fill(lower[i] + i + 1, lower[i] + size, kMissing);
   Sandbox sandbox;
   const SymmetricEigen eigen(sandbox.context, lower, wanted);
-  std::vector<double> values = eigen.values();
+  Array<double> values = eigen.values();
   ASSERT_GE(values.size(), count);
   for (double& value : values) value /= scale;
-  std::vector<double> expected = values_by_eigen(matrix);
+  Array<double> expected = values_by_eigen(matrix);
   const double tolerance = 1e-11 * std::max(std::abs(expected.front()), std::abs(expected.back()));
   expected.resize(values.size());
   ASSERT_TRUE(all_close(values, expected, tolerance));
@@ -48,7 +48,7 @@ Matrix with_values(size_t size, const std::function<double(size_t)>& value, size
   Matrix matrix(size, size);
   for (size_t i = 0; i < size; ++i) matrix[i][i] = value(i);
   const Matrix normals = gaussian_matrix(reflections, size, size);
-  std::vector<double> image(size);
+  Array<double> image(size);
   for (size_t r = 0; r < reflections; ++r) {
     const double* normal = normals[r];
     const double factor = 2 / plain_dot(normal, normal, size);
@@ -66,12 +66,12 @@ Matrix with_values(size_t size, const std::function<double(size_t)>& value, size
 void expect_spectrum_solved(const std::function<double(size_t)>& value) {
   for (const size_t size : {1, 2, 7, 47, 48, 49, 50, 65, 130}) {
     for (const size_t reflections : {0, 1, 20}) {
-      SCOPED_TRACE(concat("size ", size, " with ", reflections, " reflections"));
+      SCOPED_TRACE(formatted("size {} with {} reflections", size, reflections));
       expect_solved(with_values(size, value, reflections));
     }
   }
   for (const size_t wanted : {1, 2, 8}) {
-    SCOPED_TRACE(concat("the first ", wanted));
+    SCOPED_TRACE(formatted("the first {}", wanted));
     expect_solved(with_values(160, value, 20), 1, wanted);
   }
 }

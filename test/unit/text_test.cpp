@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "data/text_values.h"
+#include "features/text_values.h"
 #include "unit/checks.h"
 
 namespace pgu::test {

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "features/input_summary.h"
+#include "features/slot_stats.h"
+
+// Three views of a row. Raw: slots, as read. Features: numbers in their own units, and 0 or 1 for each value
+// of a category. Point: the features after log, scaling and the metric, where distances are Euclidean.
+namespace pgu {
+
+class Encoding {
+ public:
+  // Two rows that differ in a category differ in two features, and the squares should add up to 1.
+  static constexpr double kCategoryFactor = 0.70710678118654752440;
+  static constexpr double kEarthRadius = 6371008.8;
+
+  // point = (feature, after any log, - offset) * factor
+  struct Feature {
+    size_t slot;
+    bool is_category = false;
+    bool logged = false;
+    double code = 0;  // of a category's value
+    double offset = 0;
+    double factor = 1;
+    double fill = 0;  // for a missing value, after any log
+  };
+
+  // The features [first, first + count) of one category column.
+  struct CategoryRange {
+    size_t first;
+    size_t count;
+  };
+
+  static bool needs_stats(const Layout& layout) {
+    return layout.scale() == Scale::kStandard || layout.missing() == Missing::kMean;
+  }
+  // `stats` are of rows after Layout::apply_log, and may be empty unless needs_stats().
+  Encoding(const InputSummary& input, const SlotStats& stats, double weight);
+  static Encoding read(ByteReader& in);
+  void write(ByteWriter& out) const;
+
+  const Layout& layout() const { return *layout_; }
+  const Categories& categories() const { return categories_; }
+  const std::vector<Feature>& features() const { return features_; }
+  const std::vector<CategoryRange>& category_ranges() const { return category_ranges_; }
+  std::vector<std::string> feature_names() const;
+  size_t width() const { return layout_->metric() == Metric::kHaversine ? 3 : features_.size(); }
+  // Prepared raw rows are points already.
+  bool is_identity() const { return is_identity_; }
+  // Means and deviations of points convert exactly to those of features.
+  bool is_affine() const { return layout_->metric() == Metric::kEuclidean && layout_->log_slots().empty(); }
+
+  // Raw rows must have been prepared by the layout.
+  void raw_to_points(const double* raw, size_t count, double* points) const;
+  void raw_to_features(const double* raw, size_t count, double* features) const;
+  void features_to_point(const double* features, double* point) const;
+  void point_to_features(const double* point, double* features) const;
+  // Moves a mean of points to where the metric's centers lie. False if it has no direction.
+  bool project_center(double* point) const;
+  // The metric's distance between points that are this squared distance apart.
+  double distance(double squared) const;
+  void to_distances(double* squared, size_t count) const;
+  // The inverse of distance().
+  double squared_distance(double distance) const;
+  // The logarithm of |d point / d features| over the numbers that count.
+  double log_jacobian(const double* point) const;
+
+ private:
+  Encoding(std::shared_ptr<const Layout> layout, Categories categories);
+  void apply_metric(const double* scaled, double* point) const;
+  void finish();
+
+  std::shared_ptr<const Layout> layout_;
+  Categories categories_;
+  std::vector<Feature> features_;
+  std::vector<CategoryRange> category_ranges_;
+  bool is_identity_ = false;
+  size_t latitude_ = 1;
+  double log_factors_ = 0;
+};
+
+}  // namespace pgu

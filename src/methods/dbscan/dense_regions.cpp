@@ -1,0 +1,223 @@
+#include "methods/dbscan/dense_regions.h"
+
+#include "base/disjoint_sets.h"
+#include "neighbors/core_distances.h"
+
+namespace pgu {
+namespace {
+
+constexpr uint32_t kNoise = LandmarkLabels::kNoise;
+
+// The core points that have no cluster yet. The others are joined to their successors, so that a search
+// passes over a whole range of them at once.
+class Unclaimed {
+ public:
+  explicit Unclaimed(size_t size) : size_(static_cast<uint32_t>(size)), runs_(size + 1) {}
+
+  // The first one from `index` on, or the number of points.
+  uint32_t next(uint32_t index) { return size_ - runs_.root(size_ - index); }
+  void remove(uint32_t index) { runs_.join(size_ - index, size_ - index - 1); }
+
+ private:
+  uint32_t size_;
+  DisjointSets runs_;  // numbered from the end, since a root is the least member
+};
+
+struct ClaimQuery : NeighborQuery {
+  Unclaimed* unclaimed;
+  Array<uint32_t>* claimed;
+
+  bool skips(uint32_t first, uint32_t last) const { return unclaimed->next(first) >= last; }
+  void add(uint32_t index, double /*squared*/) const {
+    unclaimed->remove(index);
+    claimed->push_back(index);
+  }
+};
+
+// The label of any core point within the bound.
+struct LabelQuery : NeighborQuery {
+  const uint32_t* core_labels;
+  uint32_t label = kNoise;
+
+  void add(uint32_t index, double /*squared*/) {
+    label = core_labels[index];
+    if (label != kNoise) bound = -1;
+  }
+};
+
+// What is known of the points so far, by index.
+struct Labelling {
+  double squared_radius;
+  const Array<uint32_t>& core_labels;
+  Array<uint32_t> labels;    // also of the points that a core point reaches
+  Array<uint32_t> run_ends;  // the next point with another label
+};
+
+// A row is settled if a core point reaches it, it reaches no point that is noise so far, and it is too far
+// from other clusters to reach a row that they reach. The bound is twice the radius.
+struct SettledQuery : NeighborQuery {
+  const Labelling* known;
+  uint32_t label = kNoise;
+  bool reached = false;
+
+  bool settled() const { return reached && bound >= 0; }
+  bool skips(uint32_t first, uint32_t last) const {
+    return reached && known->labels[first] == label && known->run_ends[first] >= last;
+  }
+  void add(uint32_t index, double squared) {
+    const bool within = squared <= known->squared_radius;
+    const uint32_t core_label = known->core_labels[index];
+    if (core_label == kNoise) {
+      if (within && known->labels[index] == kNoise) bound = -1;
+      return;
+    }
+    if (label == kNoise) label = core_label;
+    if (label != core_label) bound = -1;
+    reached |= within;
+  }
+};
+
+Array<uint32_t> run_ends_of(const Array<uint32_t>& labels) {
+  Array<uint32_t> ends(labels.size(), static_cast<uint32_t>(labels.size()));
+  for (auto i = static_cast<uint32_t>(labels.size()); i-- > 1;)
+    ends[i - 1] = labels[i - 1] == labels[i] ? ends[i] : i;
+  return ends;
+}
+
+Matrix unsettled_rows(const NeighborSearch& search, const Labelling& known, const Tile& tile, bool take_any) {
+  // The margin covers the rounding of the two distances that make up this one.
+  const double bound = 4 * (1 + 1e-9) * known.squared_radius;
+  std::vector<SettledQuery> queries;
+  for (size_t i = 0; i < tile.count; ++i)
+    queries.push_back({{tile.points + i * search.width(), bound}, &known});
+  if (!take_any) search.search(std::span(queries));
+  Matrix rows(0, search.width());
+  for (const SettledQuery& query : queries) {
+    if (!query.settled()) rows.append(query.point);
+  }
+  return rows;
+}
+
+void append_unless_known(const NeighborSearch& search, const Matrix& rows, Matrix& out) {
+  Array<Neighbor> equals(rows.rows());
+  search.nearest(rows.data(), rows.rows(), 1, equals.data(), 0);
+  for (size_t i = 0; i < rows.rows(); ++i) {
+    if (equals[i].index == search.size()) out.append(rows[i]);
+  }
+}
+
+}  // namespace
+
+DenseRegions::DenseRegions(const CoreRows& cores)
+    : cores_(cores),
+      data_(cores.sample().data()),
+
+      counts_(cores.count_around(points())) {
+  size_t core = 0;
+  size_t thin = 0;
+  const double few = resolvable_rows(cores.sample(), 0);
+  for (const double count : counts_) {
+    core += cores.is_core(count) ? 1 : 0;
+    thin += cores.is_core(count) && count < few ? 1 : 0;
+  }
+  sample_is_thin_ = 4 * thin > core;
+  join_core_points();
+}
+
+bool DenseRegions::settle(size_t limit) {
+  // Along a narrow gap each round may open only a few more rows. Later rounds take any rows.
+  constexpr size_t kCarefulRounds = 12;
+  for (size_t round = 0; cores_.sample().sampled() && search().size() < data_.size(); ++round) {
+    const size_t size = search().size();
+    const size_t room = std::min({limit - size, 3 * size, data_.size() - size});
+    // Where many rows are needed, taking them all is quicker than choosing.
+    const bool takes_the_rest = round > 0 && size + room == data_.size() && size > data_.size() / 3;
+    PointSet rows =
+        open_rows(std::max<size_t>(room, 1), room > 0 && (takes_the_rest || round >= kCarefulRounds));
+    if (rows.size() == 0) return true;
+    if (room == 0) return false;
+    add(std::move(rows));
+    join_core_points();
+  }
+  return true;
+}
+
+void DenseRegions::join_core_points() {
+  Context& context = data_.context();
+  context.set_phase("joining core rows");
+  const size_t size = search().size();
+  Unclaimed unclaimed(size);
+  for (uint32_t i = 0; i < size; ++i) {
+    if (!cores_.is_core(counts_[i])) unclaimed.remove(i);
+  }
+  clusters_ = {Array<uint32_t>(size, kNoise), {}, false};
+  Array<uint32_t> claimed;
+  std::vector<ClaimQuery> queries;
+  for (uint32_t seed = 0; (seed = unclaimed.next(seed)) < size;) {
+    unclaimed.remove(seed);
+    for (claimed.assign(1, seed); !claimed.empty(); queries.clear()) {
+      context.poll();
+      for (; !claimed.empty() && queries.size() < search().batch(); claimed.pop_back()) {
+        clusters_.labels[claimed.back()] = static_cast<uint32_t>(clusters_.reaches.size());
+        queries.push_back({{points()[claimed.back()], cores_.squared_radius()}, &unclaimed, &claimed});
+      }
+      if (unclaimed.next(seed) < size) search().search(std::span(queries));
+    }
+    clusters_.reaches.push_back(cores_.squared_radius());
+  }
+}
+
+Array<uint32_t> DenseRegions::reaching_labels() const {
+  Array<uint32_t> labels = clusters_.labels;
+  Array<uint32_t> others;
+  for (uint32_t i = 0; i < labels.size(); ++i) {
+    if (labels[i] == kNoise) others.push_back(i);
+  }
+  query_each(
+      data_.context(), search(), others.size(),
+      [&](uint32_t i) {
+        return LabelQuery{{points()[others[i]], cores_.squared_radius()}, clusters_.labels.data()};
+      },
+      [&](uint32_t i, const LabelQuery& query) { labels[others[i]] = query.label; });
+  return labels;
+}
+
+// The first `most` of them, which are a fair sample of all.
+PointSet DenseRegions::open_rows(size_t most, bool take_any) const {
+  Context& context = data_.context();
+  context.set_phase("looking for rows that the sample lacks");
+  Labelling known{cores_.squared_radius(), clusters_.labels, reaching_labels()};
+  known.run_ends = run_ends_of(known.labels);
+  const size_t width = data_.width();
+  PointSet open{Matrix(0, width)};
+  open.points.reserve_rows(most);
+  data_.reduce(
+      {.work_per_row = 2 * search().work_per_query(), .partial_bytes_per_row = 2 * width * sizeof(double)},
+      [&] { return Matrix(0, width); },
+      [&](Matrix& found, const Tile& tile) {
+        if (open.points.rows() + found.rows() < most)
+          append_unless_known(search(), unsettled_rows(search(), known, tile, take_any), found);
+      },
+      [&](Matrix& found) {
+        for (size_t i = 0; i < found.rows() && open.points.rows() < most; ++i) open.points.append(found[i]);
+        found.resize_rows(0);
+      });
+  open.weights.resize(open.points.rows());
+  if (!data_.encoding().is_identity()) merge_equal_points(context, open);
+  return open;
+}
+
+void DenseRegions::add(PointSet rows) {
+  Context& context = data_.context();
+  const Array<double> counts = cores_.count_around(rows.points);
+  const size_t size = search().size() + rows.size();
+  require_storable(static_cast<double>(size * data_.width() * sizeof(double)));
+  Matrix all(size, data_.width());
+  std::ranges::copy(rows.points, std::ranges::copy(points(), all.begin()).out);
+  rows = {};
+  grown_.emplace(std::move(all), [&] { context.poll(); });
+  counts_.insert(counts_.end(), counts.begin(), counts.end());
+  counts_ = grown_->reordered(counts_);
+}
+
+}  // namespace pgu

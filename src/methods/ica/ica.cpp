@@ -1,0 +1,207 @@
+#include <cmath>
+
+#include "base/random.h"
+#include "fit/linear_components.h"
+#include "kernels/contrast.h"
+#include "kernels/product.h"
+#include "linalg/dense.h"
+#include "linalg/symmetric_eigen.h"
+#include "methods/all.h"
+#include "rows/sampling.h"
+
+namespace pgu {
+namespace {
+
+// Sources that can be told apart settle in a few dozen steps, and from there in one or two on all rows.
+constexpr size_t kSampleSteps = 200;
+constexpr size_t kFullSteps = 4;
+// Of 1 - cos: a quarter of a degree.
+constexpr double kTolerance = 1e-5;
+// The sample grows with the sources, while it fits the margin of the smallest budget.
+constexpr size_t kRowsPerSource = 1024;
+constexpr size_t kSampleValues = 2000000;
+
+// The same sums as pca_fit's, taken in canonical order.
+Moments moments_of(const Dataset& data) {
+  const Layout& layout = data.encoding().layout();
+  CrossProducts products(data.context(), layout.slots());
+  data.reduce(
+      {.partial_bytes = 4 * kMiB}, [&] { return RowBatch(layout.slots()); },
+      [&](RowBatch& rows, const Tile& tile) {
+        const size_t at = rows.size();
+        rows.resize(at + tile.count);
+        std::copy_n(tile.raw, tile.count * layout.slots(), rows.values[at]);
+        std::copy_n(tile.weights, tile.count, &rows.weights[at]);
+      },
+      [&](RowBatch& rows) {
+        layout.apply_log(rows.values);
+        products.add(layout, rows);
+        if (rows.values.columns() != layout.slots()) rows = RowBatch(layout.slots());
+        rows.resize(0);
+      });
+  return products.moments(data.encoding());
+}
+
+// The nearest matrix with orthonormal rows.
+Matrix decorrelated(Context& context, const Matrix& rows) {
+  const SymmetricEigen eigen(context, multiply(context, rows, transposed(rows)));
+  const Matrix vectors = eigen.vectors(rows.rows());
+  Matrix scaled = vectors;
+  for (size_t c = 0; c < scaled.rows(); ++c) {
+    const double factor = 1 / std::sqrt(std::max({eigen.values()[c], 1e-14 * eigen.values()[0], 1e-300}));
+    for (size_t j = 0; j < scaled.columns(); ++j) scaled[c][j] *= factor;
+  }
+  Matrix result = multiply(context, multiply(context, transposed(vectors), scaled), rows);
+  orthonormalize(context, result);
+  return result;
+}
+
+class FastIca {
+ public:
+  FastIca(const Dataset& data, Projection whitening, uint64_t seed)
+      : data_(data), whitening_(std::move(whitening)), k_(whitening_.width), rotation_(k_, k_) {
+    Random random(seed);
+    for (double& value : rotation_) value = random.symmetric();
+    rotation_ = decorrelated(data.context(), rotation_);
+  }
+
+  const Matrix& rotation() const { return rotation_; }
+  size_t steps() const { return steps_; }
+
+  bool run() {
+    const PointSet sample = draw_sample(
+        data_, std::max(std::min((8 + k_) * kRowsPerSource, kSampleValues / k_), 4 * k_), whitening_);
+    bool converged = false;
+    while (!converged && steps_ < kSampleSteps) converged = step(&sample);
+    if (sample.complete) return converged;
+    converged = false;
+    for (size_t done = 0; !converged && done < kFullSteps; ++done) converged = step(nullptr);
+    return converged;
+  }
+
+ private:
+  struct Sums {
+    Matrix products;  // of each source's tanh with the white points; a last column for the slopes
+    Array<double> white;
+    Array<double> sources;
+    Array<double> tile_products;
+    Panels<double> panels;
+  };
+
+  void add_tile(const double* white, const Tile& tile, Sums& sums) const {
+    const size_t stride = PanelsView<double>::padded(std::max(tile.count, k_));
+    sums.panels.reshape(tile.count, k_);
+    for (size_t i = 0; i < tile.count; ++i) sums.panels.set_point(i, white + i * k_);
+    sums.sources.resize(k_ * stride);
+    kernels::dot_products(rotation_.data(), k_, k_, sums.panels.view(), sums.sources.data(), stride);
+    for (size_t c = 0; c < k_; ++c)
+      sums.products[c][k_] += kernels::weighted_tanh(&sums.sources[c * stride], tile.weights, tile.count);
+    sums.panels.reshape(k_, tile.count);
+    for (size_t j = 0; j < k_; ++j) sums.panels.set_point(j, white + j, k_);
+    sums.tile_products.resize(k_ * stride);
+    kernels::dot_products(sums.sources.data(), k_, stride, sums.panels.view(), sums.tile_products.data(),
+                          stride);
+    for (size_t c = 0; c < k_; ++c)
+      kernels::add_scaled(sums.products[c], &sums.tile_products[c * stride], 1, k_);
+  }
+
+  // On all rows if `sample` is null. True if no source has turned by more than the tolerance.
+  bool step(const PointSet* sample) {
+    Context& context = data_.context();
+    context.set_phase("separating sources");
+    Matrix total(k_, k_ + 1);
+    const double work =
+        static_cast<double>(k_ * (4 * k_ + 40)) + (sample != nullptr ? 0 : whitening_.work_per_row);
+    const Pass pass{.work_per_row = work,
+                    .partial_bytes = 2 * total.bytes() + kKiB * k_ * sizeof(double),
+                    .tile_rows = tile_rows_for(work, 128)};
+    const auto make = [&] { return Sums{Matrix(k_, k_ + 1)}; };
+    const auto visit = [&](Sums& sums, const Tile& tile) {
+      if (sample != nullptr) return add_tile(tile.points, tile, sums);
+      sums.white.resize(tile.count * k_);
+      whitening_.apply(tile.points, tile.count, sums.white.data());
+      add_tile(sums.white.data(), tile, sums);
+    };
+    const auto merge = [&](Sums& sums) {
+      kernels::add_scaled(total.data(), sums.products.data(), 1 / data_.weight(), total.size());
+      sums.products.fill(0);
+    };
+    data_.reduce(pass, make, visit, merge, sample);
+
+    Matrix next(k_, k_);
+    for (size_t c = 0; c < k_; ++c) {
+      next.set_row(c, total[c]);
+      kernels::add_scaled(next[c], rotation_[c], -total[c][k_], k_);
+    }
+    next = decorrelated(context, next);
+    double least = 1;
+    for (size_t c = 0; c < k_; ++c) {
+      // Points with no preferred direction can leave a source with no step to take.
+      if (kernels::dot(next[c], next[c], k_) == 0) return true;
+      least = std::min(least, std::abs(kernels::dot(next[c], rotation_[c], k_)));
+    }
+    rotation_ = std::move(next);
+    ++steps_;
+    return 1 - least <= kTolerance;
+  }
+
+  const Dataset& data_;
+  Projection whitening_;
+  size_t k_;
+  Matrix rotation_;
+  size_t steps_ = 0;
+};
+
+// Symmetric FastICA with the log cosh contrast (Hyvärinen, 1999): on a sample, then a few steps on all rows.
+Model fit_ica(const Dataset& data, AppliedOptions& options) {
+  Context& context = data.context();
+  StreamedRows rows{context, data.encoding(), moments_of(data), data.count()};
+  const LinearMap::Parameters axes = principal_components(rows, options->n, 1);
+  const size_t k = axes.loadings.rows();
+  const size_t width = data.width();
+  Matrix unmixing(k, width);
+  Matrix loadings(k, width);
+  for (size_t c = 0; c < k; ++c) {
+    const double deviation = std::sqrt(axes.variances[c] / sample_correction(data.count()));
+    kernels::add_scaled(unmixing[c], axes.loadings[c], 1 / deviation, width);
+    kernels::add_scaled(loadings[c], axes.loadings[c], deviation, width);
+  }
+
+  size_t steps = 0;
+  bool converged = true;
+  if (k > 1) {
+    const Panels<double> to_white = Panels<double>::of_rows(unmixing.data(), k, width);
+    const auto whiten = [&](const double* points, size_t count, double* out) {
+      const size_t stride = PanelsView<double>::padded(k);
+      Array<double> offsets(count * (width + stride));
+      for (size_t i = 0; i < count; ++i) {
+        for (size_t j = 0; j < width; ++j) offsets[i * width + j] = points[i * width + j] - axes.mean[j];
+      }
+      double* white = &offsets[count * width];
+      kernels::dot_products(offsets.data(), count, width, to_white.view(), white, stride);
+      for (size_t i = 0; i < count; ++i) std::copy_n(white + i * stride, k, out + i * k);
+    };
+    FastIca ica(data, {k, static_cast<double>(2 * k * width), whiten}, options->seed);
+    converged = ica.run();
+    steps = ica.steps();
+    unmixing = multiply(context, ica.rotation(), unmixing);
+    loadings = multiply(context, ica.rotation(), loadings);
+  }
+  Model model(data.encoding(), std::make_unique<LinearMap>(
+                                   arrange_components(axes.mean, loadings, unmixing, axes.total_variance)));
+  model.facts = {{"variance_kept", variance_kept(axes)}, {"iterations", steps}, {"converged", converged}};
+  return model;
+}
+
+}  // namespace
+
+const Method ica_fit{
+    .name = "ica",
+    .function = "ica_fit",
+    .n = SecondArgument::count("number of sources"),
+    .work = fit_ica,
+    .check = check_covariance_width,
+    .unconverged = {"the sources kept turning",
+                    "Sources that are nearly Gaussian cannot be told apart. Ask for fewer, or use pca_fit."}};
+
+}  // namespace pgu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/random.h"
+#include "model/model.h"
+#include "rows/sampling.h"
+
+namespace pgu {
+
+struct KRange {
+  size_t least;
+  size_t most;
+};
+
+struct ErrorCurve {
+  std::vector<KScore> scores;   // by rising k; the lowest score is the best
+  std::vector<Matrix> centers;  // for each score, if they were asked for
+  size_t best = 0;              // an index into `scores`
+  bool is_exact = false;        // the errors are those of all rows, in full
+};
+
+struct CurvePlan {
+  KRange range;
+  size_t full_width;     // of the points, before any projection
+  double evidence;       // see Dataset
+  double remainder = 0;  // the error that projection has hidden
+  bool keep_centers = false;
+};
+
+// Starts from more clusters than the range allows, and merges the cheapest pair at each step, so that each k
+// costs only a few of Lloyd's steps.
+ErrorCurve trace_error_curve(Context& context, const PointSet& sample, const CurvePlan& plan, Random& random);
+
+// The number of clusters that the curve starts from.
+size_t curve_top(KRange range);
+
+}  // namespace pgu

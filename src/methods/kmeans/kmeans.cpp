@@ -1,0 +1,195 @@
+#include "fit/initial_centers.h"
+#include "methods/all.h"
+#include "methods/kmeans/choose_k.h"
+#include "methods/kmeans/refine.h"
+#include "methods/kmeans/search.h"
+#include "methods/kmeans/search_options.h"
+#include "methods/kmeans/subspace.h"
+#include "methods/kmeans/tuning.h"
+
+namespace pgu {
+namespace {
+
+class KMeans {
+ public:
+  KMeans(const Dataset& data, AppliedOptions& options)
+      : data_(data),
+        options_(options),
+        context_(data.context()),
+        random_(options->seed),
+        most_steps_(options.use(kMaxIter)) {}
+
+  Model fit() {
+    context_.set_phase("searching for centers");
+    const bool has_init = options_->init_centers.rows() > 0;
+    std::optional<ErrorCurve> curve;
+    if (!has_init && !options_->n) curve = choose_k();
+    const size_t asked =
+        curve ? curve->scores[curve->best].k : options_->n.value_or(options_->init_centers.rows());
+    k_ = std::max(std::min(asked, data_.size()), options_->init_centers.rows());
+    require_storable_clusters(data_, k_);
+    tolerance_ =
+        options_.use(kTol, data_.size() * k_ * (data_.width() + 4) <= kCheapStepWork ? 0 : kTolerance);
+    restarts_ = options_.use(kRestarts, default_restarts());
+
+    if (has_init) {
+      refinement_.emplace(data_, k_, initial_centers(data_, *options_));
+      refinement_->measure();
+    } else {
+      find_centers();
+    }
+    const bool converged = refinement_->run(tolerance_, most_steps_ - search_steps_);
+    const size_t steps = std::min(search_steps_ + refinement_->steps(), most_steps_);
+    Model model = std::move(*refinement_).into_model(has_init ? Numbering::kByLabel : Numbering::kByShare);
+    model.facts.emplace_back("iterations", std::max<size_t>(steps, 1));
+    model.facts.emplace_back("converged", converged);
+
+    record_curve(curve, model);
+    return model;
+  }
+
+ private:
+  KRange range() const {
+    const size_t least = options_.use(kKMin, std::min<size_t>(2, options_->given(kKMax).value_or(2)));
+    return {least, options_.use(kKMax, std::max(kDefaultMostClusters, least))};
+  }
+
+  // Breathing has little to move among few centers, where other starts do better. Large inputs get as many as
+  // cost about a quarter of reading their rows.
+  size_t default_restarts() const {
+    if (data_.size() <= 32) return 3;
+    const size_t reading = data_.size() * (data_.width() + 20);
+    const size_t searching = search_rows(k_) * k_ * (data_.width() + 4);
+    return std::min(1 + reading / (4 * searching), kMostRestarts);
+  }
+
+  // A subspace pays where points are wide and passes dear.
+  std::optional<Subspace> subspace_for(size_t k, size_t width, const Importance& importance) const {
+    const size_t values = std::min(search_rows(k), data_.size()) * data_.width();
+    if (data_.width() < 2 * width || (values <= kSampleValues && values * k <= kSubspaceWork))
+      return std::nullopt;
+    return Subspace(data_, width, importance);
+  }
+
+  ErrorCurve choose_k() const {
+    // Draws of its own, so that the model is the one that naming the chosen k would give.
+    Random random(options_->seed);
+    const size_t top = std::min(curve_top(range()), data_.size());
+    const std::optional<Subspace> subspace = subspace_for(top, kCurveWidth, {});
+    const Projection projection = subspace ? subspace->projection() : Projection();
+    const size_t width = subspace ? subspace->width() : data_.width();
+    const size_t rows = std::max(std::min(search_rows(top), kSampleValues / (width + 16) / 2), 16 * top);
+    PointSet sample = draw_sample(data_, rows, projection);
+    if (!sample.complete)
+      sample = resample_by_error(data_, std::move(sample), projection, top, {rows, projection}, random);
+    const double remainder = subspace ? subspace->remainder() * data_.weight() : 0;
+    return trace_error_curve(context_, sample, {range(), data_.width(), data_.evidence(), remainder}, random);
+  }
+
+  struct Found {
+    Matrix centers;
+    double error;  // an estimate for all rows
+    bool saw_all;
+  };
+
+  Found search(const Matrix* start, const Importance& importance) {
+    const std::optional<Subspace> subspace =
+        subspace_for(k_, k_ <= kSearchWidth / 4 ? kSearchWidth / 2 : kSearchWidth, importance);
+    const Projection projection = subspace ? subspace->projection() : Projection();
+    const size_t width = subspace ? subspace->width() : data_.width();
+    SearchPlan plan{.k = k_,
+                    .restarts = restarts_,
+                    .start = start,
+                    .tolerance = tolerance_ / 10,
+                    .steps = (most_steps_ + 1) / 2};
+    size_t rows = search_rows(k_);
+    // A prefix of a sample by weight or importance would lose the rows that it was drawn to keep.
+    if (!importance.measure && data_.evenly_weighted()) {
+      plan.rows = rows;
+      rows = std::min<size_t>(subspace ? 3 * rows : 8 * rows, std::max(rows, kMostPolishRows));
+    }
+    rows = std::max(std::min(rows, (k_ >= kManyCenters ? 2 : 1) * kSampleValues / (width + 2)), 8 * k_);
+    const PointSet sample = draw_sample(data_, rows, projection, importance);
+    Matrix projected_start;
+    if (start != nullptr && subspace) {
+      projected_start = Matrix(start->rows(), width);
+      projection.apply(start->data(), start->rows(), projected_start.data());
+      plan.start = &projected_start;
+    }
+    SearchResult result = search_centers(context_, sample, plan, random_);
+    search_steps_ = std::min(result.steps, most_steps_ - 1);
+    if (!subspace)
+      return {std::move(result.centers), result.error, sample.complete && plan.rows >= sample.size()};
+    return {subspace->lift(result.centers), result.error + subspace->remainder() * data_.weight(), false};
+  }
+
+  void find_centers() {
+    if (k_ == 1 || (k_ == data_.size() && data_.encoding().is_affine())) {
+      Matrix rows = draw_sample(data_, k_).points;
+      rows.resize_rows(k_);
+      refinement_.emplace(data_, k_, std::move(rows));
+      refinement_->measure();
+      return;
+    }
+    Found found = search(nullptr, {});
+    refinement_.emplace(data_, k_, std::move(found.centers));
+    if (found.saw_all) {
+      refinement_->measure();
+      return;
+    }
+    const double stray_error =
+        refinement_->measure(kStrayFactor * found.error / static_cast<double>(data_.size()));
+    if (stray_error * static_cast<double>(k_) <= kStrayShare * refinement_->error()) return;
+    const Matrix centers = refinement_->centers();
+    const Importance importance = importance_of_error(data_, centers, refinement_->error());
+    refinement_.reset();
+    refinement_.emplace(data_, k_, search(centers.rows() == k_ ? &centers : nullptr, importance).centers);
+    refinement_->measure();
+  }
+
+  void record_curve(std::optional<ErrorCurve>& curve, Model& model) const {
+    const double sse = *find_member(model.facts, "sse")->as<double>();
+    if (!curve) {
+      model.k_scores = {{model.body->k(), sse, std::nullopt}};
+      return;
+    }
+    // Estimates are brought in line with the one error that is known, which also turns chords into meters.
+    const double estimate = curve->scores[curve->best].loss;
+    if ((!curve->is_exact || data_.encoding().layout().metric() != Metric::kEuclidean) && estimate > 0 &&
+        sse > 0) {
+      for (KScore& score : curve->scores) score.loss *= sse / estimate;
+    }
+    curve->scores[curve->best].loss = sse;
+    model.k_scores = std::move(curve->scores);
+    model.facts.emplace_back("criterion", "elbow");
+  }
+
+  const Dataset& data_;
+  AppliedOptions& options_;
+  Context& context_;
+  Random random_;
+  size_t most_steps_;
+  size_t k_ = 0;
+  size_t restarts_ = 1;
+  double tolerance_ = 0;
+  size_t search_steps_ = 0;
+  std::optional<Refinement> refinement_;
+};
+
+// Searches on a sample, then refines on all rows.
+Model fit_kmeans(const Dataset& data, AppliedOptions& options) { return KMeans(data, options).fit(); }
+
+constexpr const OptionSpec* kOptions[] = {&kMetricOption, &kInitOption, &kRestarts, &kMaxIter,
+                                          &kTol,          &kKMin,       &kKMax};
+
+}  // namespace
+
+const Method kmeans_agg{.name = "kmeans",
+                        .function = "kmeans_agg",
+                        .n = SecondArgument::count("number of clusters"),
+                        .options = kOptions,
+                        .work = fit_kmeans,
+                        .check = check_search_options,
+                        .unconverged = kOutOfSteps};
+
+}  // namespace pgu

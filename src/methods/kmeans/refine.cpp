@@ -1,0 +1,171 @@
+#include "methods/kmeans/refine.h"
+
+#include <cmath>
+
+#include "kernels/distance.h"
+#include "methods/kmeans/tuning.h"
+
+namespace pgu {
+
+Refinement::Refinement(const Dataset& data, size_t k, Matrix centers) : data_(data), k_(k) {
+  for (size_t c = 0; c < centers.rows(); ++c) {
+    // Opposite directions cancel. Any direction then does as well as another.
+    if (!data.encoding().project_center(centers[c])) centers[c][0] = 1;
+  }
+  centers_ = std::make_unique<Centers>(std::move(centers));
+}
+
+double Refinement::measure(double stray_error) {
+  data_.context().set_phase("refining on all rows");
+  Measure measure;
+  if (std::isfinite(stray_error)) {
+    measure.tally = [stray_error](const Tile& tile, const double* distances) {
+      double sum = 0;
+      for (size_t i = 0; i < tile.count; ++i) {
+        const double error = tile.weights[i] * distances[i];
+        if (error > stray_error) sum += error;
+      }
+      return sum;
+    };
+  }
+  totals_ = {};
+  totals_ = measure_clusters(data_, *centers_, measure);
+  error_ = sum_of(totals_.squares);
+  for (size_t c = 0; c < centers().rows(); ++c) {
+    error_ += totals_.weights[c] * kernels::squared_distance(totals_.means[c], centers()[c], data_.width());
+  }
+  return totals_.tally;
+}
+
+Matrix Refinement::means(double& gain) const {
+  const size_t width = data_.width();
+  Matrix means = centers();
+  for (size_t c = 0; c < means.rows(); ++c) {
+    if (totals_.weights[c] == 0) continue;
+    means.set_row(c, totals_.means[c]);
+    if (!data_.encoding().project_center(means[c])) means.set_row(c, centers()[c]);
+    gain += totals_.weights[c] * (kernels::squared_distance(totals_.means[c], centers()[c], width) -
+                                  kernels::squared_distance(totals_.means[c], means[c], width));
+  }
+  return means;
+}
+
+void Refinement::overshoot(Matrix& means) const {
+  for (size_t c = 0; c < means.rows(); ++c) {
+    for (size_t j = 0; j < means.columns(); ++j) means[c][j] += kFurther * (means[c][j] - centers()[c][j]);
+    if (!data_.encoding().project_center(means[c])) means.set_row(c, centers()[c]);
+  }
+}
+
+Array<size_t> Refinement::empty_labels() const {
+  Array<size_t> empty;
+  for (size_t c = 0; c < k_; ++c) {
+    if (c >= centers().rows() || totals_.weights[c] == 0) empty.push_back(c);
+  }
+  return empty;
+}
+
+// The points with the highest error, worst first, leaving out those that lie on a center.
+Matrix Refinement::worst_rows(const Matrix& centers, size_t count) const {
+  using Candidate = std::pair<double, Array<double>>;
+  struct Partial {
+    Array<Candidate> worst;  // a heap with the least on top
+    NearestCenter::Scratch scratch;
+  };
+  const auto offer = [count](Array<Candidate>& heap, double error, const double* point, size_t width) {
+    if (heap.size() == count && error <= heap.front().first) return;
+    heap.emplace_back(error, Array<double>(point, point + width));
+    std::ranges::push_heap(heap, std::greater<>());
+    if (heap.size() <= count) return;
+    std::ranges::pop_heap(heap, std::greater<>());
+    heap.pop_back();
+  };
+  const size_t width = data_.width();
+  // Unit vectors of one direction may differ by rounding.
+  const double same = data_.encoding().layout().metric() == Metric::kEuclidean ? 0 : 1e-28;
+  const NearestCenter nearest(centers);
+  Array<Candidate> worst;
+  data_.reduce(
+      {.work_per_row = static_cast<double>(centers.size()),
+       .partial_bytes = count * (width + 8) * sizeof(double)},
+      [] { return Partial(); },
+      [&](Partial& partial, const Tile& tile) {
+        Array<uint32_t> labels(tile.count);
+        Array<double> distances(tile.count);
+        nearest.find_all(tile.points, tile.count, labels.data(), distances.data(), partial.scratch);
+        for (size_t i = 0; i < tile.count; ++i) {
+          if (distances[i] > same)
+            offer(partial.worst, tile.weights[i] * distances[i], tile.points + i * width, width);
+        }
+      },
+      [&](Partial& partial) {
+        for (const auto& [error, point] : std::exchange(partial.worst, {}))
+          offer(worst, error, point.data(), width);
+      });
+  std::ranges::sort_heap(worst, std::greater<>());
+  Matrix points(0, width);
+  for (const Candidate& candidate : worst) points.append(candidate.second.data());
+  return points;
+}
+
+// Restarts the empty clusters, and drops those for which no row is left.
+Matrix Refinement::refill(const Matrix& centers, const Array<size_t>& empty, bool may_restart) {
+  const Matrix restarts = may_restart ? worst_rows(centers, empty.size()) : Matrix();
+  Matrix refilled(0, data_.width());
+  for (size_t c = 0, next = 0; c < k_; ++c) {
+    if (next == empty.size() || empty[next] != c) {
+      refilled.append(centers[c]);
+    } else if (next++ < restarts.rows()) {
+      refilled.append(restarts[next - 1]);
+    }
+  }
+  k_ = refilled.rows();
+  return refilled;
+}
+
+bool Refinement::run(double tolerance, size_t steps) {
+  double last_error = error_;
+  for (size_t refills = 0;; ++steps_) {
+    double gain = 0;
+    Matrix next = means(gain);
+    const Array<size_t> empty = empty_labels();
+    if (empty.empty()) {
+      // The first step is always taken: centers from a sample are not yet means of the rows.
+      const bool settled = next == centers() || (steps_ > 0 && gain <= std::max(tolerance, 1e-15) * error_);
+      if (settled || steps_ >= steps) return settled;
+      // While many rows still drift, going past the means gets there in fewer passes. The last steps are
+      // plain.
+      if (tolerance > 0 && steps_ > 0 && steps_ + 2 < steps && error_ < last_error &&
+          gain > 2 * tolerance * error_)
+        overshoot(next);
+      last_error = error_;
+    } else {
+      // The others wait a step. Moved toward rows that belong to no center yet, they would lose their own.
+      next = refill(centers(), empty, ++refills <= kMostRefills);
+    }
+    centers_.reset();
+    centers_ = std::make_unique<Centers>(std::move(next));
+    measure();
+  }
+}
+
+Model Refinement::into_model(Numbering numbering) && {
+  const Encoding& encoding = data_.encoding();
+  double sse = error_;
+  if (encoding.layout().metric() == Metric::kHaversine) {
+    sse = measure_clusters(data_, *centers_,
+                           {.tally =
+                                [&](const Tile& tile, const double* distances) {
+                                  double sum = 0;
+                                  for (size_t i = 0; i < tile.count; ++i)
+                                    sum += tile.weights[i] * std::pow(encoding.distance(distances[i]), 2);
+                                  return sum;
+                                }})
+              .tally;
+  }
+  Model model = describe_clusters(data_, std::move(centers_), std::move(totals_), numbering);
+  model.facts.emplace_back("sse", sse);
+  return model;
+}
+
+}  // namespace pgu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "fit/cluster_totals.h"
+#include "model/centers.h"
+
+namespace pgu {
+
+// Lloyd's steps on all rows, in double precision, with the scorer that the model will use.
+class Refinement {
+ public:
+  // Clusters that are empty, or missing up to `k`, restart where the error is highest.
+  Refinement(const Dataset& data, size_t k, Matrix centers);
+
+  // Assigns the rows to the present centers. Returns the error of those with more than `stray_error` each.
+  double measure(double stray_error = std::numeric_limits<double>::infinity());
+  // After measure(): steps until one would gain at most `tolerance` times the error. False if `steps` ran out
+  // first.
+  bool run(double tolerance, size_t steps);
+
+  size_t steps() const { return steps_; }
+  // The sum of weighted squared distances between points.
+  double error() const { return error_; }
+  const Matrix& centers() const { return centers_->centers(); }
+  Model into_model(Numbering numbering) &&;
+
+ private:
+  Matrix means(double& gain) const;
+  void overshoot(Matrix& means) const;
+  Array<size_t> empty_labels() const;
+  Matrix worst_rows(const Matrix& centers, size_t count) const;
+  Matrix refill(const Matrix& centers, const Array<size_t>& empty, bool may_restart);
+
+  const Dataset& data_;
+  size_t k_;
+  std::unique_ptr<Centers> centers_;
+  ClusterTotals totals_;
+  double error_ = 0;
+  size_t steps_ = 0;
+};
+
+}  // namespace pgu

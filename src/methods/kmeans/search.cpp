@@ -1,0 +1,106 @@
+#include "methods/kmeans/search.h"
+
+#include "kernels/nearest_center.h"
+#include "methods/kmeans/breathing.h"
+#include "methods/kmeans/seeding.h"
+#include "methods/kmeans/tuning.h"
+
+namespace pgu {
+namespace {
+
+// Nothing if T is too coarse for the sample.
+template <class T>
+std::optional<SearchResult> search_in(Context& context, const PointSet& sample, const SearchPlan& plan,
+                                      Random& random) {
+  const SearchSpace<T> space(context, sample);
+  const size_t rows =
+      plan.rows >= sample.size() ? sample.size() : plan.rows / PanelsView<T>::kStep * PanelsView<T>::kStep;
+  const double pass_work = static_cast<double>(rows * plan.k * (sample.width() + 4));
+  const auto passes =
+      static_cast<size_t>(std::clamp(kBreathingWork / pass_work, kFewestPasses, 10 * kFewestPasses));
+
+  std::optional<Solution<T>> best;
+  std::optional<Lloyd<T>> lloyd;
+  for (size_t restart = 0; restart < plan.restarts; ++restart) {
+    context.set_phase("searching for centers",
+                      static_cast<double>(restart) / static_cast<double>(plan.restarts));
+    lloyd.emplace(space, rows,
+                  restart == 0 && plan.start != nullptr ? space.narrow(*plan.start)
+                                                        : seed_centers(space, rows, plan.k, random));
+    Solution<T> found = breathe(*lloyd, plan.breathes ? passes : 0, random);
+    if (!best || found.error < best->error) best = std::move(found);
+  }
+  if (rows < sample.size() || best->error != lloyd->error())
+    lloyd.emplace(space, sample.size(), std::move(best->centers));
+  const size_t first_pass = lloyd->passes();
+  const auto steps = [&] { return lloyd->passes() - first_pass; };
+  lloyd->run(plan.tolerance, plan.steps);
+  for (int round = 0;
+       round < kRounds && plan.breathes && sample.complete && plan.tolerance == 0 &&
+       sample.size() <= kSmallCluster * plan.k && steps() < plan.steps && lloyd->move_single_rows();
+       ++round) {
+    lloyd->run(0, plan.steps - steps());
+  }
+  if (std::is_same_v<T, float> && !space.resolves(lloyd->error())) return std::nullopt;
+  return SearchResult{space.widen(lloyd->centers()), space.widen_error(lloyd->error()), steps()};
+}
+
+}  // namespace
+
+SearchResult search_centers(Context& context, const PointSet& sample, const SearchPlan& plan,
+                            Random& random) {
+  std::optional<SearchResult> result = search_in<float>(context, sample, plan, random);
+  if (!result) result = search_in<double>(context, sample, plan, random);
+  return std::move(*result);
+}
+
+SearchResult restart_empty_centers(Context& context, const PointSet& sample, const Matrix& centers,
+                                   size_t k) {
+  const SearchSpace<double> space(context, sample);
+  MatrixOf<double> start = space.narrow(centers);
+  const Array<double> first(start[0], start[1]);
+  while (start.rows() < k) start.append(first.data());
+  Lloyd<double> lloyd(space, sample.size(), start);
+  // A tolerance of 1 stops at the first step that restarts nothing.
+  lloyd.run(1, 16);
+  return {lloyd.passes() == 1 ? space.widen(start) : space.widen(lloyd.centers()),
+          space.widen_error(lloyd.error()), lloyd.passes()};
+}
+
+size_t search_rows(size_t k) {
+  return std::max(
+      {kLeastSearchRows, std::min(kAmpleRowsPerCenter * k, kMostAmpleRows), kLeastRowsPerCenter * k});
+}
+
+PointSet resample_by_error(const Dataset& data, PointSet pilot, const Projection& pilot_projection, size_t k,
+                           const SampleRequest& request, Random& random) {
+  SearchResult rough =
+      search_centers(data.context(), pilot, {.k = k, .breathes = false, .tolerance = 1, .steps = 1}, random);
+  pilot = {};
+  return draw_sample(data, request.rows, request.projection,
+                     importance_of_error(data, std::move(rough.centers), rough.error, pilot_projection));
+}
+
+Importance importance_of_error(const Dataset& data, Matrix centers, double error,
+                               const Projection& projection) {
+  struct Shared {
+    NearestCenter nearest;
+    std::vector<NearestCenter::Scratch> scratches;
+  };
+  const double work = static_cast<double>(centers.size()) + projection.work_per_row;
+  const auto shared = std::make_shared<Shared>(Shared{
+      NearestCenter(std::move(centers)), std::vector<NearestCenter::Scratch>(data.context().threads())});
+  // Half of the sample goes by weight, and half by error.
+  const double per_error = error > 0 ? data.weight() / error : std::numeric_limits<double>::max();
+  return {(error > 0 ? 2 : 1) * data.weight(), work,
+          [shared, per_error, projection](const Tile& tile, double* out) {
+            Array<uint32_t> labels(tile.count);
+            Array<double> projected(tile.count * projection.width);
+            if (projection.width != 0) projection.apply(tile.points, tile.count, projected.data());
+            shared->nearest.find_all(projection.width != 0 ? projected.data() : tile.points, tile.count,
+                                     labels.data(), out, shared->scratches[Workers::current_thread()]);
+            for (size_t i = 0; i < tile.count; ++i) out[i] = 1 + std::min(out[i] * per_error, 1e100);
+          }};
+}
+
+}  // namespace pgu

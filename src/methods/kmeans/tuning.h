@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+
+namespace pgu {
+
+// The sample that is searched.
+
+// Fewer rows would save nothing beside reading them all.
+constexpr size_t kLeastSearchRows = 8192;
+// This many place a center well, and are taken while they are cheap.
+constexpr size_t kAmpleRowsPerCenter = 192;
+constexpr size_t kMostAmpleRows = 24576;
+// With fewer, the search fits the noise of the sample.
+constexpr size_t kLeastRowsPerCenter = 32;
+// It cannot spill, and fits the margin of the smallest budget.
+constexpr size_t kSampleValues = 2000000;
+// The last steps take a larger sample, while a step on it is far cheaper than a pass.
+constexpr size_t kMostPolishRows = 131072;
+// From here a pass over all rows is dear, and a sample of twice the size saves several.
+constexpr size_t kManyCenters = 128;
+// Rows served this much worse than the average may be a cluster that the sample missed.
+constexpr double kStrayFactor = 25;
+// They get a second search if their error is this share of one cluster's.
+constexpr double kStrayShare = 0.1;
+
+// Wide points are searched in a subspace.
+
+// Below this work for a step, finding the subspace costs more than it saves.
+constexpr size_t kSubspaceWork = 20000000;
+// Its width: enough directions to keep the centers apart.
+constexpr size_t kCurveWidth = 96;
+constexpr size_t kSearchWidth = 64;
+// The directions need only be roughly right.
+constexpr size_t kPilotValues = 1200000;
+constexpr int kPowerSteps = 2;
+
+// Effort.
+
+// Where a step costs next to nothing, steps go on until no row moves.
+constexpr size_t kCheapStepWork = 4000000;
+// Elsewhere they stop at a gain that nobody would notice.
+constexpr double kTolerance = 1e-4;
+// Past this, restarts find the same clusters again.
+constexpr size_t kMostRestarts = 4;
+// Breathing gets about this work, within a range of passes.
+constexpr double kBreathingWork = 1e10;
+constexpr double kFewestPasses = 40;
+// After a breath, only the centers near the change have far to go.
+constexpr size_t kSettlingSteps = 20;
+// Moving single rows matters only in small clusters, and settles in a few rounds.
+constexpr size_t kSmallCluster = 128;
+constexpr int kRounds = 8;
+// While rows drift, centers go this much of a step past their means. At 1 they would oscillate.
+constexpr double kFurther = 0.7;
+// Rows that differ only by rounding could keep emptying a cluster.
+constexpr size_t kMostRefills = 16;
+
+// Choosing k.
+
+// Beyond this, people name the number.
+constexpr size_t kDefaultMostClusters = 100;
+// In units of the trend. Nearby values choose alike on blobs, topics and unclustered data from 1 to 768
+// dimensions.
+constexpr double kPerLogCluster = 1.3;
+constexpr double kPerClusterOfFewRows = 3;
+constexpr double kPerBend = 1.5;
+constexpr double kLargestBend = 1.5;
+// That of one dimension.
+constexpr double kSteepestTrend = 2;
+// However many dimensions there are, splitting a cluster gains this much by fitting its noise.
+constexpr double kFlattestTrend = 0.03;
+
+}  // namespace pgu

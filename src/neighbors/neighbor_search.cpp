@@ -1,0 +1,139 @@
+#include "neighbors/neighbor_search.h"
+
+#include <numeric>
+
+#include "kernels/product.h"
+#include "kernels/rows.h"
+
+namespace pgu {
+namespace {
+
+struct NearestQuery : NeighborQuery {
+  const Matrix& points;
+  Neighbor* found;
+  size_t k;
+  size_t count = 0;
+
+  bool precedes(const Neighbor& a, const Neighbor& b) const {
+    if (a.squared != b.squared) return a.squared < b.squared;
+    return std::lexicographical_compare(points[a.index], points[a.index + 1], points[b.index],
+                                        points[b.index + 1]);
+  }
+  void add(uint32_t index, double squared) {
+    const Neighbor candidate{index, squared};
+    if (count == k && !precedes(candidate, found[k - 1])) return;
+    size_t at = count < k ? count++ : k - 1;
+    for (; at > 0 && precedes(candidate, found[at - 1]); --at) found[at] = found[at - 1];
+    found[at] = candidate;
+    if (count == k) bound = found[k - 1].squared;
+    if (k == 1 && squared == 0 && std::equal(points[index], points[index + 1], point)) bound = -1;
+  }
+};
+
+}  // namespace
+
+NeighborSearch::NeighborSearch(Matrix points, const std::function<void()>& poll)
+    : points_(std::move(points)), order_(size()) {
+  if (size() == 0) return;
+  std::ranges::iota(order_, 0);
+  if (has_tree()) {
+    tree_ = build_kd_tree(points_, order_, poll);
+    points_ = reordered(points_);
+  } else {
+    prepare_products(poll);
+  }
+}
+
+Matrix NeighborSearch::reordered(const Matrix& rows) const {
+  Matrix result(size(), rows.columns());
+  for (size_t i = 0; i < size(); ++i) result.set_row(i, rows[order_[i]]);
+  return result;
+}
+
+double NeighborSearch::work_per_query() const {
+  const auto scan_work = static_cast<double>(points_.size());
+  // Most of that is single-precision arithmetic at full speed.
+  return has_tree() ? std::min(scan_work, 500.0 * static_cast<double>(size_t{1} << width())) : scan_work / 2;
+}
+
+void NeighborSearch::prepare_products(const std::function<void()>& poll) {
+  const auto for_each_point = [&](const auto& visit) {
+    for (size_t i = 0; i < size(); ++i) {
+      if (i % 256 == 0) poll();
+      visit(i);
+    }
+  };
+  origin_.resize(width());
+  const double share = 1 / static_cast<double>(size());
+  for_each_point([&](size_t i) { kernels::add_scaled(origin_.data(), points_[i], share, width()); });
+  double farthest = 0;
+  for_each_point([&](size_t i) {
+    farthest = std::max(farthest, kernels::squared_distance(points_[i], origin_.data(), width()));
+  });
+  if (farthest > 1e-280) scale_ = 1 / std::sqrt(farthest);
+  doubled_.reshape(size(), width() + 1);
+  Array<float> row(width() + 1);
+  for_each_point([&](size_t i) {
+    const double norm = narrow(points_[i], row.data());
+    for (float& value : row) value *= -2;
+    row.back() = static_cast<float>(norm);
+    doubled_.set_point(i, row.data());
+  });
+}
+
+double NeighborSearch::narrow(const double* point, float* out) const {
+  kernels::narrow_offsets(point, 1, width(), origin_.data(), scale_, out);
+  double norm = 0;
+  for (size_t j = 0; j < width(); ++j) norm += static_cast<double>(out[j]) * out[j];
+  // A product of two points errs by less than these shares of their squared norms together.
+  return norm * (1 - static_cast<double>(width() + 8) * 0x1p-22) - 1e-30;
+}
+
+NeighborSearch::Sieve::Sieve(const NeighborSearch& search, size_t queries)
+    : search_(search), queries_(queries, search.width() + 1), norms_(queries), products_(queries, kBlock) {}
+
+void NeighborSearch::Sieve::set_query(size_t query, const double* point) {
+  norms_[query] = search_.narrow(point, queries_[query]);
+  queries_[query][search_.width()] = 1;
+}
+
+void NeighborSearch::Sieve::load_block(size_t first) {
+  count_ = std::min(kBlock, search_.size() - first);
+  kernels::dot_products(queries_.data(), queries_.rows(), queries_.columns(),
+                        search_.doubled_.view().slice(first, count_), products_.data(), kBlock);
+}
+
+size_t NeighborSearch::Sieve::next(size_t query, size_t at, double bound) const {
+  constexpr size_t kStride = 32;
+  const double slack = bound * search_.scale_ * search_.scale_ * (1 + 0x1p-20) - norms_[query];
+  const auto limit = static_cast<float>(std::clamp(slack, -1e38, 1e38));
+  const float* products = products_[query];
+  while (at < count_) {
+    if (at % kStride == 0) {
+      // A loop without an exit, so that it is vectorized.
+      int passed = 0;
+      _Pragma("GCC unroll 4") for (size_t lane = 0; lane < kStride; ++lane) {
+        passed |= products[at + lane] <= limit ? -1 : 0;
+      }
+      if (passed == 0) {
+        at += kStride;
+        continue;
+      }
+    }
+    if (products[at] <= limit) return at;
+    ++at;
+  }
+  return kBlock;
+}
+
+void NeighborSearch::nearest(const double* rows, size_t count, size_t k, Neighbor* out, double bound) const {
+  std::fill_n(out, count * k, Neighbor{static_cast<uint32_t>(size()), HUGE_VAL});
+  if (k == 0) return;
+  std::vector<NearestQuery> queries;
+  queries.reserve(count);
+  for (size_t i = 0; i < count; ++i)
+    queries.push_back({{rows + i * width(), bound}, points_, out + i * k, k});
+  search(std::span(queries));
+}
+
+}  // namespace pgu

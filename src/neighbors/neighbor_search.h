@@ -1,0 +1,158 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "kernels/distance.h"
+#include "neighbors/kd_tree.h"
+
+namespace pgu {
+
+struct Neighbor {
+  uint32_t index;
+  double squared;  // distance
+
+  bool operator==(const Neighbor&) const = default;
+};
+
+// What one query is looking for. A search is a template over types that extend this one with
+// add(index, squared), which is called for every point within the bound that is not skipped.
+struct NeighborQuery {
+  const double* point;
+  double bound;  // a squared distance; add() may lower it, and ends the search by making it negative
+
+  // True if none of the points [first, last) is of interest.
+  bool skips(uint32_t /*first*/, uint32_t /*last*/) const { return false; }
+};
+
+// Exact search by kernels::squared_distance, so the answer is the same on every CPU. Narrow points are in a
+// k-d tree. Wide ones are ruled out by single-precision matrix products, with a bound on their error.
+class NeighborSearch {
+ public:
+  static constexpr size_t kWidestTree = KdTree::kMostColumns;
+
+  // Reorders the points, so that near ones have near indexes.
+  NeighborSearch(Matrix points, const std::function<void()>& poll);
+
+  const Matrix& points() const { return points_; }
+  size_t size() const { return points_.rows(); }
+  size_t width() const { return points_.columns(); }
+  // Values that came with the points, in the order that the points have now.
+  template <class T>
+  Array<T> reordered(const Array<T>& values) const {
+    Array<T> result(size());
+    for (size_t i = 0; i < size(); ++i) result[i] = values[order_[i]];
+    return result;
+  }
+  Matrix reordered(const Matrix& rows) const;
+
+  // How many queries are best searched together.
+  size_t batch() const { return has_tree() ? 1 : 48; }
+  double work_per_query() const;
+
+  template <class Kind>
+  void search(std::span<Kind> queries) const {
+    if (size() == 0) return;
+    if (!has_tree()) return scan(queries);
+    for (Kind& query : queries) {
+      if (width() == 2) {
+        descend<2>(0, query);
+      } else if (width() == 3) {
+        descend<3>(0, query);
+      } else {
+        descend<0>(0, query);
+      }
+    }
+  }
+
+  // Writes the `k` nearest points to each of `count` rows, nearest first, ties to the lexicographically
+  // smaller. Where fewer lie within the squared distance `bound`, the rest have the index size().
+  void nearest(const double* rows, size_t count, size_t k, Neighbor* out, double bound = HUGE_VAL) const;
+
+ private:
+  static constexpr size_t kBlock = 384;
+
+  // Lower bounds on the distances from some queries to one block of points at a time.
+  class Sieve {
+   public:
+    Sieve(const NeighborSearch& search, size_t queries);
+    void set_query(size_t query, const double* point);
+    void load_block(size_t first);
+    // The first position in the block, from `at` on, that may lie within the bound; kBlock if none does.
+    size_t next(size_t query, size_t at, double bound) const;
+
+   private:
+    const NeighborSearch& search_;
+    MatrixOf<float> queries_;
+    Array<double> norms_;
+    MatrixOf<float> products_;
+    size_t count_ = 0;
+  };
+
+  bool has_tree() const { return width() <= kWidestTree; }
+  void prepare_products(const std::function<void()>& poll);
+  // Writes the point in single precision, and returns a little under its squared norm.
+  double narrow(const double* point, float* out) const;
+
+  // Rounds as the distance to a point in the box does, so it never exceeds that.
+  template <size_t Width>
+  double box_distance(uint32_t node, const double* point) const {
+    const size_t columns = Width != 0 ? Width : width();
+    const double* box = tree_.boxes.data() + 2 * columns * node;
+    double sum = 0;
+    for (size_t j = 0; j < columns; ++j) {
+      const double gap = point[j] - std::min(std::max(point[j], box[j]), box[columns + j]);
+      sum += gap * gap;
+    }
+    return sum;
+  }
+
+  template <size_t Width, class Kind>
+  void descend(uint32_t at, Kind& query) const {
+    const KdTree::Node node = tree_.nodes[at];
+    if (query.skips(node.first, node.last)) return;
+    if (node.right == 0) {
+      const size_t columns = Width != 0 ? Width : width();
+      for (uint32_t i = node.first; i < node.last; ++i) {
+        const double* other = points_.data() + i * columns;
+        double sum = 0;
+        for (size_t j = 0; j < columns; ++j) sum += (query.point[j] - other[j]) * (query.point[j] - other[j]);
+        if (sum <= query.bound && !query.skips(i, i + 1)) query.add(i, sum);
+      }
+      return;
+    }
+    Neighbor near{at + 1, box_distance<Width>(at + 1, query.point)};
+    Neighbor far{node.right, box_distance<Width>(node.right, query.point)};
+    if (far.squared < near.squared) std::swap(near, far);
+    if (near.squared <= query.bound) descend<Width>(near.index, query);
+    if (far.squared <= query.bound) descend<Width>(far.index, query);
+  }
+
+  template <class Kind>
+  void scan(std::span<Kind> queries) const {
+    Sieve sieve(*this, queries.size());
+    for (size_t q = 0; q < queries.size(); ++q) sieve.set_query(q, queries[q].point);
+    const auto is_open = [](const Kind& query) { return query.bound >= 0; };
+    for (size_t first = 0; first < size() && std::ranges::any_of(queries, is_open); first += kBlock) {
+      sieve.load_block(first);
+      for (size_t q = 0; q < queries.size(); ++q) {
+        Kind& query = queries[q];
+        for (size_t at = 0; is_open(query) && (at = sieve.next(q, at, query.bound)) < kBlock; ++at) {
+          const auto i = static_cast<uint32_t>(first + at);
+          if (query.skips(i, i + 1)) continue;
+          const double squared = kernels::squared_distance(query.point, points_[i], width());
+          if (squared <= query.bound) query.add(i, squared);
+        }
+      }
+    }
+  }
+
+  Matrix points_;
+  Array<uint32_t> order_;
+  KdTree tree_;
+  Array<double> origin_;  // single precision holds (x - origin) * scale
+  double scale_ = 1;
+  Panels<float> doubled_;  // -2 * point, then a little under its squared norm
+};
+
+}  // namespace pgu

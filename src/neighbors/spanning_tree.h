@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/disjoint_sets.h"
+#include "neighbors/landmarks.h"
+
+namespace pgu {
+
+struct Edge {
+  uint32_t from;
+  uint32_t to;
+  double squared;  // length
+};
+
+// The shortest edges that join all `sets` of landmarks, by Boruvka's algorithm. An edge's squared length is
+// the squared distance of its ends, or the `floors` of either end if that is more.
+Array<Edge> spanning_edges(const Landmarks& landmarks, DisjointSets sets, const Array<double>& floors);
+
+}  // namespace pgu

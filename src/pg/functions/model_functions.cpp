@@ -1,0 +1,84 @@
+// model_info, and the readers of clustering models.
+
+#include "base/envelope.h"
+#include "pg/functions/model_cache.h"
+#include "pg/input/json.h"
+#include "pg/runtime/datum.h"
+#include "pg/runtime/query.h"
+#include "sketch/sketch.h"
+
+namespace pgu::pg {
+namespace {
+
+const Model& model_of(FunctionCallInfo fcinfo) { return call_site<ModelArgument>(fcinfo).get(fcinfo).model; }
+
+const Model& clustering_of(FunctionCallInfo fcinfo, const char* function) {
+  const Model& model = model_of(fcinfo);
+  require_kind<Clustering>(model, function, "a clustering model");
+  return model;
+}
+
+}  // namespace
+
+PGU_ENTRY(model_info) {
+  const Datum datum = PG_GETARG_DATUM(0);
+  const varlena* header =
+      call_postgres([&] { return pg_detoast_datum_slice(as_varlena(datum), 0, kEnvelopeHeaderBytes); });
+  if (peek_kind(content_bytes(PointerGetDatum(header))) != StoredKind::kSketch)
+    return jsonb_datum(model_of(fcinfo).info());
+  Query query(nullptr);
+  return jsonb_datum(Sketch::read(query.enter(), content_bytes(datum))->info());
+}
+
+PGU_ENTRY(cluster_centers) {
+  const Model& model = clustering_of(fcinfo, "cluster_centers");
+  const ClusterTable& table = *model.clusters;
+  const Matrix centers = model.feature_centers();
+  RowWriter rows(fcinfo);
+  for (size_t i = 0; i < table.k(); ++i) {
+    const uint32_t label = table.labels()[i];
+    rows.add({Int32GetDatum(i + 1), Int64GetDatum(static_cast<int64>(table.size(label))),
+              float_datum(table.share(label)), float_array_datum({centers[i], centers.columns()})});
+  }
+  return 0;
+}
+
+PGU_ENTRY(cluster_profile) {
+  const Model& model = clustering_of(fcinfo, "cluster_profile");
+  const std::vector<std::string> names = model.encoding.feature_names();
+  RowWriter rows(fcinfo);
+  model.clusters->for_each_profile_row([&](const ClusterTable::ProfileRow& row) {
+    rows.add({Int32GetDatum(row.cluster), text_datum(names[row.feature]), float_datum(row.mean),
+              float_datum(row.deviation), float_datum(row.overall_mean), float_datum(row.z)});
+  });
+  return 0;
+}
+
+PGU_ENTRY(cluster_k_scores) {
+  const Model& model = model_of(fcinfo);
+  if (model.k_scores.empty()) require_kind<Clustering>(model, "cluster_k_scores", "a clustering model");
+  RowWriter rows(fcinfo);
+  for (const KScore& entry : model.k_scores) {
+    rows.add({Int32GetDatum(entry.k), float_datum(entry.loss),
+              entry.score ? std::optional(float_datum(*entry.score)) : std::nullopt,
+              BoolGetDatum(entry.k == model.body->k())});
+  }
+  return 0;
+}
+
+PGU_ENTRY(gmm_components) {
+  const Model& model = model_of(fcinfo);
+  const auto& mixture = require_kind<Probabilities>(model, "gmm_components", "a mixture from gmm_fit");
+  const Matrix means = model.feature_centers();
+  RowWriter rows(fcinfo);
+  for (size_t i = 0; i < model.body->k(); ++i) {
+    const uint32_t label = model.clusters->labels()[i];
+    const Matrix covariance = mixture.feature_covariance(model.encoding, label, check_interrupts);
+    rows.add({Int32GetDatum(i + 1), float_datum(mixture.weight(label)),
+              float_array_datum({means[i], means.columns()}),
+              square_array_datum(covariance.data(), covariance.rows())});
+  }
+  return 0;
+}
+
+}  // namespace pgu::pg

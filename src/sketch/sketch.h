@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "sketch/cross_products.h"
+#include "sketch/merging_collector.h"
+#include "sketch/priority_sample.h"
+
+namespace pgu {
+
+// A bounded, mergeable summary of rows. It is the state of feature_sketch and, without its sample, of the
+// fits that need only a covariance.
+class Sketch : public MergingCollector {
+ public:
+  static constexpr size_t kMaxCovarianceWidth = 1536;
+
+  // Without a sample.
+  Sketch(Context& context, std::shared_ptr<const Layout> layout);
+  // If `rows` is absent, the sample is as large as the largest one merged, or of the default size.
+  Sketch(Context& context, std::shared_ptr<const Layout> layout, std::optional<size_t> rows, uint64_t seed);
+  static std::unique_ptr<Sketch> read(Context& context, std::string_view bytes);
+  std::string write();
+
+  const PrioritySample* sample() const { return sample_ ? &*sample_ : nullptr; }
+  double weight() const { return weight_; }
+  Encoding encoding();
+  // Only without a sample.
+  Moments moments(const Encoding& encoding);
+  Value::Object info();
+
+ private:
+  void keep(const double* raw, double weight) override;
+  void reformat(Widening widening) override;
+  void absorb(Sketch& other) override;
+  void flush(Widening widening = {});
+  void check_width();
+  CrossProducts& products();
+  bool keeps_stats() const { return sample_ || Encoding::needs_stats(layout()); }
+
+  RecordFormat pending_format_;
+  RecordChain pending_;
+  std::shared_ptr<RowBatch> batch_;  // shared by all groups, so that its pages stay mapped
+  size_t batch_rows_ = 1;            // The first row sets it, once widths are known.
+  double weight_ = 0;
+  SlotStats stats_;
+  std::optional<CrossProducts> products_;  // made at the first flush, so that small groups stay small
+  bool keeps_products_ = true;
+  std::optional<PrioritySample> sample_;
+  bool inherits_capacity_ = false;
+};
+
+}  // namespace pgu
