@@ -12,6 +12,7 @@ import memory
 import methods
 import mixtures
 import quality
+import real_data
 import scans
 from database import Database
 from measure import Section
@@ -30,6 +31,9 @@ SECTIONS: dict[str, Section] = {
     "time per row": memory.growth,
     "quality of k-means": quality.kmeans_sets,
     "quality on shapes": quality.shape_sets,
+    "real tables": real_data.tables,
+    "real classes": real_data.classes,
+    "real anomalies": real_data.anomalies,
 }
 CHARTED = ("k-means", "mixtures")
 

@@ -18,5 +18,8 @@ Each cluster's row count, share of the weight, and center in original units.
 @function cluster_profile(model bytea) TABLE (cluster integer, feature text, mean float8, stddev float8, overall_mean float8, z float8)
 What sets each cluster apart: its mean of each feature, and how many overall deviations that lies from the overall mean.
 
+@function cluster_profile_readable(model bytea) TABLE (cluster integer, feature text, mean float8, stddev float8, overall_mean float8, z float8, mean_text text, overall_text text)
+cluster_profile, with the two means also written as dates, times, durations or percentages.
+
 @function cluster_k_scores(model bytea) TABLE (k integer, loss float8, score float8, chosen boolean)
 The elbow curve: the loss and the score for each number of clusters that was tried.

@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 #include <algorithm>
+#include <memory>
 
 namespace pgu {
 namespace {
@@ -20,6 +21,25 @@ std::string lowered(std::string_view text) {
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, lower, lower);
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpaces);
+  return first == std::string_view::npos ? ""
+                                         : text.substr(first, text.find_last_not_of(kSpaces) + 1 - first);
+}
+
+std::string folded(std::string_view text) {
+  if (text.empty()) return {};
+  uint8_t* bytes = nullptr;
+  const auto length =
+      utf8proc_map(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                                  UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
+  const std::unique_ptr<uint8_t, void (*)(void*)> owner(bytes, std::free);
+  if (length < 0) throw std::bad_alloc();  // The text is well-formed.
+  return std::string(trimmed({reinterpret_cast<const char*>(bytes), static_cast<size_t>(length)}));
 }
 
 std::string abridged(std::string_view text) {

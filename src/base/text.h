@@ -13,6 +13,11 @@ namespace pgu {
 // Lowers ASCII letters only, so that no locale matters.
 std::string lowered(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
+// Without the spaces around it.
+std::string_view trimmed(std::string_view text);
+// One text for all that differ only in letter case, outer spaces or Unicode form, in any locale.
+std::string folded(std::string_view text);
+
 // The start of a long text, for messages.
 std::string abridged(std::string_view text);
 // Removes the first character and returns its code point, which is negative if it is malformed.

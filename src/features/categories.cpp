@@ -16,7 +16,22 @@ const std::vector<Categories::Entry>& Categories::of(size_t column) const {
   return column < columns_.size() ? columns_[column] : none;
 }
 
-void Categories::note(const Layout& layout, size_t column, double code, std::string_view text) {
+bool Categories::is_crowded(size_t column) const {
+  const std::vector<Entry>& entries = of(column);
+  return entries.size() > kMaxCategories &&
+         entries.size() - (entries.front().code == kNullCategory ? 1 : 0) > kMaxCategories;
+}
+
+void Categories::forget_nulls() {
+  for (std::vector<Entry>& entries : columns_) {
+    if (entries.size() < 2 || entries.front().code != kNullCategory) continue;
+    entries.erase(entries.begin());
+    --values_;
+  }
+}
+
+void Categories::note(const Layout& layout, size_t column, double code, CategoryText value) {
+  const auto [text, spelling] = value;
   if (columns_.empty()) columns_.resize(layout.columns().size());
   std::vector<Entry>& entries = columns_[column];
   // Counting has no branch to mispredict.
@@ -24,7 +39,11 @@ void Categories::note(const Layout& layout, size_t column, double code, std::str
                      std::ranges::count_if(entries, [code](const Entry& entry) { return entry.code < code; });
   const std::string& name = layout.columns()[column].name;
   if (place != entries.end() && place->code == code) {
-    if (place->text == text) return;
+    if (place->spelling == spelling) return;
+    if (place->text == text) {
+      if (place->spelling < spelling) place->spelling = spelling;
+      return;
+    }
     throw Error(
         Fault::kBadData,
         formatted(
@@ -32,17 +51,10 @@ void Categories::note(const Layout& layout, size_t column, double code, std::str
             abridged(place->text), abridged(text), name),
         "Respell one of them.");
   }
-  const bool has_null = !entries.empty() && entries.front().code == kNullCategory;
-  if (code != kNullCategory && entries.size() - (has_null ? 1 : 0) == kMaxCategories) {
-    throw Error(Fault::kLimit,
-                formatted("column \"{}\" has more than {} different values", name, kMaxCategories),
-                formatted("Leave it out with the option {{\"exclude\": [\"{}\"]}}, cast it if it holds "
-                          "numbers, or group its rare values.",
-                          name));
-  }
-  entries.insert(place, {code, std::string(text)});
+
+  entries.insert(place, {code, std::string(text), std::string(spelling)});
   ++values_;
-  bytes_ += 2 * sizeof(Entry) + text.size();
+  bytes_ += 2 * sizeof(Entry) + text.size() + spelling.size();
   if (layout.slots() + values_ > kMaxFeatures && feature_count(layout) > kMaxFeatures) {
     throw Error(
         Fault::kLimit,
@@ -51,19 +63,19 @@ void Categories::note(const Layout& layout, size_t column, double code, std::str
   }
 }
 
-void Categories::mark_unseen(const Layout& layout, double* raw,
-                             std::span<const std::string_view> texts) const {
+void Categories::mark_unseen(const Layout& layout, double* raw, std::span<const CategoryText> texts) const {
   for (size_t column = 0; column < columns_.size(); ++column) {
-    if (columns_[column].empty() || texts[column].data() == nullptr) continue;
+    if (columns_[column].empty() || texts[column].text.data() == nullptr) continue;
     double& code = raw[layout.start(column)];
     const auto entry = std::ranges::find(columns_[column], code, &Entry::code);
-    if (entry == columns_[column].end() || entry->text != texts[column]) code = kUnseenCategory;
+    if (entry == columns_[column].end() || entry->text != texts[column].text) code = kUnseenCategory;
   }
 }
 
 void Categories::merge(const Layout& layout, const Categories& other) {
   for (size_t column = 0; column < other.columns_.size(); ++column) {
-    for (const Entry& entry : other.of(column)) note(layout, column, entry.code, entry.text);
+    for (const Entry& entry : other.of(column))
+      note(layout, column, entry.code, {entry.text, entry.spelling});
   }
 }
 
@@ -81,6 +93,7 @@ void Categories::write(const Layout& layout, ByteWriter& out) const {
     for (const Entry& entry : of(column)) {
       out.put(entry.code == kNullCategory);
       out.put_text(entry.text);
+      out.put_text(entry.spelling);
     }
   }
 }
@@ -92,8 +105,10 @@ Categories Categories::read(const Layout& layout, ByteReader& in) {
     for (size_t left = in.get_count(0, kMaxCategories + 1); left > 0; --left) {
       const bool is_null = in.get_flag();
       const std::string text = in.get_text();
-      categories.note(layout, column, is_null ? kNullCategory : category_code(text), text);
+      const std::string spelling = in.format() >= 2 ? in.get_text() : text;
+      categories.note(layout, column, is_null ? kNullCategory : category_code(text), {text, spelling});
     }
+    require_intact(!categories.is_crowded(column), "a category has too many values");
   }
   return categories;
 }

@@ -21,14 +21,19 @@ class Categories {
  public:
   struct Entry {
     double code;
-    std::string text;  // empty for NULL
+    std::string text;      // empty for NULL
+    std::string spelling;  // the greatest of those seen, so that the row order does not matter
   };
 
   // Sorted by code.
   const std::vector<Entry>& of(size_t column) const;
-  void note(const Layout& layout, size_t column, double code, std::string_view text);
-  // Replaces the code of each text that is not among the values, even if it is the code of one that is.
-  void mark_unseen(const Layout& layout, double* raw, std::span<const std::string_view> texts) const;
+  // It has more values than a category may.
+  bool is_crowded(size_t column) const;
+  void note(const Layout& layout, size_t column, double code, CategoryText value);
+  // Unless it is the column's only value.
+  void forget_nulls();
+  // Gives kUnseenCategory to each text that is not among the values, even if it has the code of one that is.
+  void mark_unseen(const Layout& layout, double* raw, std::span<const CategoryText> texts) const;
   void merge(const Layout& layout, const Categories& other);
   // With a feature for each value.
   size_t feature_count(const Layout& layout) const;

@@ -9,9 +9,26 @@
 namespace pgu {
 namespace {
 
+// Its last word is "id". Words end at anything but a letter or digit, and before a capital after a small
+// letter.
 bool is_identifier(const OfferedColumn& offered) {
-  const std::string name = lowered(offered.column.name);
-  return offered.is_key || name == "id" || name.ends_with("_id");
+  const std::string_view name = trimmed(offered.column.name);
+  if (offered.is_key || equal_ignoring_case(name, "id")) return true;
+  if (!lowered(name).ends_with("id")) return false;
+  const char before = name[name.size() - 3];
+  const bool is_small = (before >= 'a' && before <= 'z') || (before & 0x80) != 0;
+  const bool is_capital = before >= 'A' && before <= 'Z';
+  return name.ends_with("Id") || (is_small ? name.ends_with("ID") : !is_capital);
+}
+
+// The column as the options have it read.
+Column as_read(const OfferedColumn& offered, bool as_category, TextReading text) {
+  Column column = offered.column;
+  if (as_category && offered.may_be_category) column = {column.name, ColumnKind::kCategory};
+  if (offered.is_text && text == TextReading::kFold) column.unit = Unit::kFolded;
+  if (column.kind == ColumnKind::kNumber && column.unit == Unit::kTimeOfDay)
+    column = {column.name, ColumnKind::kBlock, Unit::kClock, 2};
+  return column;
 }
 
 size_t position_of(const std::vector<std::string>& names, const std::string& name, const char* option) {
@@ -47,6 +64,16 @@ ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape sha
       if (!position) left_out.push_back({column.name, LeftOut::Reason::kAbsent});
     }
   }
+  std::vector<size_t> categories;
+  for (const std::string& name : options.categories.value_or({}))
+    categories.push_back(position_of(names, name, "categories"));
+  if (options.earlier && !options.categories) {
+    for (const std::string& name : *options.earlier->options().categories)
+      categories.push_back(find_name(names, name).value_or(SIZE_MAX));
+  }
+  const TextReading text =
+      options.text.value_or(options.earlier ? *options.earlier->options().text : TextReading::kFold);
+  choice.source.columns_named = options.columns.has_value();
   const bool named = options.columns || !wanted.empty();
   if (!named) {
     wanted.resize(offered.size());
@@ -60,21 +87,28 @@ ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape sha
   for (const size_t position : wanted) {
     const OfferedColumn& candidate = offered[position];
     if (std::ranges::count(choice.positions, position) > 0) continue;
-    if (!named && is_identifier(candidate)) {
+    const bool as_category = std::ranges::contains(categories, position);
+    if (!named && !as_category && is_identifier(candidate)) {
       left_out.push_back({names[position], LeftOut::Reason::kIdentifier});
       continue;
     }
     require_unique(names, position);
-    if (!candidate.unusable_type.empty()) {
-      throw Error(
-          Fault::kWrongType,
-          formatted("column \"{}\" has type {}; expected a number, time, category, array or vector",
-                    names[position], candidate.unusable_type),
-          formatted("Leave it out with the option {{\"exclude\": [\"{}\"]}}, or cast it.", names[position]));
+    Column column = as_read(candidate, as_category, text);
+    if (as_category ? column.kind != ColumnKind::kCategory : !candidate.unusable_type.empty()) {
+      choice.source.refusals.push_back(
+          {Fault::kWrongType, column.name,
+           as_category ? "cannot be a category"
+                       : formatted("has type {}, which is not a number, time, category, array or vector",
+                                   candidate.unusable_type)});
+      continue;
     }
+    column.index = choice.positions.size();
     choice.positions.push_back(position);
-    choice.source.columns.push_back(candidate.column);
+    choice.source.columns.push_back(std::move(column));
   }
+  if (!choice.source.refusals.empty() &&
+      !std::ranges::contains(choice.source.columns, Unit::kFolded, &Column::unit))
+    throw_refusals(choice.source.refusals);
   for (size_t position = 0; position < names.size(); ++position) {
     if (!std::ranges::contains(wanted, position))
       left_out.push_back({names[position], LeftOut::Reason::kAsked});
@@ -87,11 +121,12 @@ ColumnChoice choose_columns(const std::vector<OfferedColumn>& offered, Shape sha
 }
 
 void require_row_for_columns(const ReadOptions& options, const std::string& got) {
-  if (!options.columns && options.exclude.empty()) return;
-  throw Error(Fault::kBadParameter,
-              formatted("options \"columns\" and \"exclude\" expect a row as features, got {}", got),
-              "Pass the alias of a table or subquery, or build the array from the wanted values only. If a "
-              "column has the name of the alias, PostgreSQL passes the column.");
+  if (!options.columns && options.exclude.empty() && !options.categories) return;
+  throw Error(
+      Fault::kBadParameter,
+      formatted("options \"columns\", \"exclude\" and \"categories\" expect a row as features, got {}", got),
+      "Pass the alias of a table or subquery, or build the array from the wanted values only. If a "
+      "column has the name of the alias, PostgreSQL passes the column.");
 }
 
 void require_sketched_columns(const Source& sketched, const ReadOptions& options) {
@@ -106,21 +141,28 @@ void require_sketched_columns(const Source& sketched, const ReadOptions& options
   for (const std::string& name : options.exclude) {
     if (sketched.left_out || find_name(names, name)) wanted[position_of(names, name, "exclude")] = false;
   }
+  for (const std::string& name : options.categories.value_or({})) {
+    const size_t position = position_of(names, name, "categories");
+    if (used[position] && sketched.columns[position].kind != ColumnKind::kCategory) wanted[position] = false;
+  }
   if (wanted == used) return;
-  throw Error(
-      Fault::kBadParameter,
-      "options \"columns\" and \"exclude\" are fixed when sketching, got other columns than the sketch has",
-      "Pass them to feature_sketch.");
+  throw Error(Fault::kBadParameter,
+              "options \"columns\", \"exclude\" and \"categories\" are fixed when sketching, got other "
+              "columns than the sketch has",
+              "Pass them to feature_sketch.");
 }
 
 std::string describe_left_out(const Source& source) {
   std::string text;
-  for (const auto& [reason, heading] : {std::pair(LeftOut::Reason::kIdentifier, "left out as identifiers: "),
-                                        {LeftOut::Reason::kAbsent, "in \"init\", but not in the rows: "}}) {
+  for (const auto& [reason, heading] :
+       {std::pair(LeftOut::Reason::kIdentifier, "left out as identifiers: "),
+        {LeftOut::Reason::kManyValues, "left out for having over 256 values: "},
+        {LeftOut::Reason::kAbsent, "in \"init\", but not in the rows: "}}) {
     std::vector<std::string> names;
     for (const LeftOut& column : source.left_out.value_or({})) {
-      if (column.reason == reason) names.push_back(column.name);
+      if (column.reason == reason && !column.announced) names.push_back(column.name);
     }
+    if (reason == LeftOut::Reason::kManyValues) std::ranges::sort(names);
     if (!names.empty()) text += (text.empty() ? "" : "; ") + (heading + listed(names));
   }
   return text;

@@ -12,6 +12,8 @@ struct OfferedColumn {
   Column column;
   std::string unusable_type;  // the type's name, if it is neither number, category nor block
   bool is_key = false;        // a uuid or the table's primary key
+  bool is_text = false;
+  bool may_be_category = false;  // if the option "categories" asks
 };
 
 struct ColumnChoice {

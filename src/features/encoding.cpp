@@ -34,6 +34,7 @@ bool normalize(double* point, size_t width) {
 
 Encoding::Encoding(std::shared_ptr<const Layout> layout, Categories categories)
     : layout_(std::move(layout)), categories_(std::move(categories)) {
+  if (predicts()) categories_.forget_nulls();
   features_.reserve(categories_.feature_count(*layout_));
   for (size_t column = 0; column < layout_->columns().size(); ++column) {
     const size_t start = layout_->start(column);
@@ -55,27 +56,34 @@ Encoding::Encoding(std::shared_ptr<const Layout> layout, Categories categories)
   }
 }
 
-Encoding::Encoding(const InputSummary& input, const SlotStats& stats, double weight)
+Encoding::Encoding(const InputSummary& input, const SlotStats& stats, double weight,
+                   std::span<const SlotScale> scales)
     : Encoding(input.layout, input.categories) {
   if (layout_->metric() != Metric::kHaversine) require_not_tiny(input.magnitude, "");
   if (needs_stats(*layout_)) {
-    // Filled values lie at the mean, so they add weight and no squares.
-    std::vector<double> squares(layout_->slots());
+    // Values that are filled with the mean add weight and no squares.
+    const auto variance_of = [&](size_t slot) {
+      return stats[slot].squares / (predicts() && stats[slot].weight > 0 ? stats[slot].weight : weight);
+    };
+    std::vector<double> variances(layout_->slots());
     for (size_t column = 0; column < layout_->columns().size(); ++column) {
       const size_t first = layout_->start(column);
       const size_t last = layout_->start(column + 1);
       double block = 0;
-      for (size_t slot = first; slot < last; ++slot) block += stats[slot].squares;
+      for (size_t slot = first; slot < last; ++slot) block += variance_of(slot);
       for (size_t slot = first; slot < last; ++slot) {
-        squares[slot] = layout_->shape() == Shape::kPoint ? stats[slot].squares : block;
+        variances[slot] = layout_->shape() == Shape::kPoint ? variance_of(slot) : block;
       }
     }
     const double correction = sample_correction(effective_count(weight, input.rows));
     for (Feature& feature : features_) {
       if (feature.is_category) continue;
       feature.fill = stats[feature.slot].mean;
-      if (layout_->scale() != Scale::kStandard) continue;
-      const double variance = squares[feature.slot] / weight * correction;
+      if (layout_->scale() == Scale::kNone) continue;
+      const SlotScale scale = scales.empty() ? SlotScale() : scales[feature.slot];
+      feature.bend = scale.bend;
+      const double variance =
+          scale.deviation > 0 ? scale.deviation * scale.deviation : variances[feature.slot] * correction;
       if (variance < kMinMagnitude && stats[feature.slot].magnitude < kMinMagnitude) {
         require_not_tiny(stats[feature.slot].magnitude, " in " + in_quotes(layout_->slot_name(feature.slot)));
       }
@@ -103,7 +111,10 @@ void Encoding::write(ByteWriter& out) const {
     if (feature.is_category) continue;
     out.put(feature.fill);
     out.put(feature.factor);
+    if (layout_->scale() == Scale::kAuto)
+      out.put_values(std::array{feature.bend.low, feature.bend.high, feature.bend.unit});
   }
+  if (gaps_) gaps_->write(out);
 }
 
 Encoding Encoding::read(ByteReader& in) {
@@ -116,8 +127,13 @@ Encoding Encoding::read(ByteReader& in) {
     if (feature.is_category || !needs_stats(*layout)) continue;
     feature.fill = in.get_number();
     feature.factor = in.get_nonnegative();
-    if (layout->scale() == Scale::kStandard) feature.offset = feature.fill;
+    if (layout->scale() != Scale::kNone) feature.offset = feature.fill;
+    if (layout->scale() == Scale::kAuto) feature.bend = {in.get_number(), in.get_number(), in.get_number()};
+    require_intact(feature.bend.low <= feature.bend.high && feature.bend.unit >= kMinMagnitude,
+                   "a scale is out of range");
   }
+  if (encoding.predicts())
+    encoding.set_gap_model(GapModel::read(in, encoding.category_ranges_, encoding.features_.size()));
   encoding.finish();
   return encoding;
 }
@@ -133,8 +149,8 @@ std::vector<std::string> Encoding::feature_names() const {
     for (const Categories::Entry& entry : categories_.of(column)) {
       if (entry.code != feature.code) continue;
       names.back() += "=" + (entry.code == kNullCategory ? "NULL"
-                             : entry.text == "NULL"      ? in_quotes("NULL")
-                                                         : entry.text);
+                             : entry.spelling == "NULL"  ? in_quotes("NULL")
+                                                         : entry.spelling);
     }
   }
   return names;
@@ -151,47 +167,101 @@ void Encoding::apply_metric(const double* scaled, double* point) const {
   point[2] = std::sin(latitude);
 }
 
-void Encoding::raw_to_points(const double* raw, size_t count, double* points) const {
-  const size_t slots = layout_->slots();
-  const size_t out_width = width();
-  if (!needs_stats(*layout_) && !layout_->has_categories() && layout_->log_slots().empty()) {
-    for (size_t i = 0; i < count; ++i) std::copy_n(raw + i * slots, slots, points + i * out_width);
-  } else {
-    for (size_t i = 0; i < count; ++i) {
-      double* out = points + i * out_width;
-      for (const Feature& feature : features_) {
-        const double value = raw[i * slots + feature.slot];
-        if (feature.is_category) {
-          *out++ = static_cast<double>(value == feature.code) * kCategoryFactor;
-        } else {
-          const double known = std::isnan(value) ? feature.fill : feature.logged ? std::asinh(value) : value;
-          *out++ = (known - feature.offset) * feature.factor;
-        }
-      }
+double Encoding::Feature::value_at(double coordinate) const {
+  const double value = bend.inverse(offset + (factor > 0 ? coordinate / factor : 0));
+  return logged ? std::sinh(value) : value;
+}
+
+double Encoding::Feature::log_stretch(double coordinate) const {
+  const double bent = offset + coordinate / factor;
+  return bend.log_stretch(bent) + (logged ? std::log(std::cosh(bend.inverse(bent))) : 0);
+}
+
+GapModel::Features Encoding::gap_features() const {
+  GapModel::Features features{category_ranges_};
+  for (const Feature& feature : features_)
+    features.column_widths.push_back(
+        feature.is_category ? 0 : layout_->columns()[layout_->column_of(feature.slot)].width);
+  return features;
+}
+
+bool Encoding::raw_to_scaled(const double* raw, double* scaled) const {
+  const bool leaves_gaps = predicts();
+  bool has_gap = false;
+  size_t matches = 0;
+  double* out = scaled;
+  for (const Feature& feature : features_) {
+    const double value = raw[feature.slot];
+    if (feature.is_category) {
+      matches += static_cast<size_t>(value == feature.code);
+      *out++ = static_cast<double>(value == feature.code) * kCategoryFactor;
+    } else if (!std::isnan(value)) {
+      *out++ = feature.coordinate(value);
+    } else {
+      has_gap = true;
+      *out++ = leaves_gaps ? kMissing : (feature.fill - feature.offset) * feature.factor;
     }
   }
-  if (layout_->metric() == Metric::kEuclidean) return;
-  for (size_t i = 0; i < count; ++i) apply_metric(points + i * out_width, points + i * out_width);
+  if (!leaves_gaps || matches == category_ranges_.size()) return leaves_gaps && has_gap;
+  // A value that the fit never saw says no more of the row than NULL does.
+  for (const auto [first, count] : category_ranges_) {
+    const std::span values(scaled + first, count);
+    if (!std::ranges::contains(values, kCategoryFactor)) std::ranges::fill(values, kMissing);
+  }
+  return true;
+}
+
+void Encoding::raw_to_points(const double* raw, size_t count, double* points, GapModel::Fill fill) const {
+  const size_t slots = layout_->slots();
+  const size_t out_width = width();
+  const bool is_plain = !needs_stats(*layout_) && !layout_->has_categories() && layout_->log_slots().empty();
+  for (size_t i = 0; i < count; ++i, raw += slots, points += out_width) {
+    if (is_plain) {
+      std::copy_n(raw, slots, points);
+    } else if (raw_to_scaled(raw, points)) {
+      gaps_->fill(points, fill);
+    }
+    if (layout_->metric() != Metric::kEuclidean) apply_metric(points, points);
+  }
 }
 
 void Encoding::raw_to_features(const double* raw, size_t count, double* features) const {
-  for (size_t i = 0; i < count; ++i, raw += layout_->slots()) {
-    for (const Feature& feature : features_) {
+  for (size_t i = 0; i < count; ++i, raw += layout_->slots(), features += features_.size()) {
+    const bool may_have_gaps =
+        predicts() && (layout_->has_categories() ||
+                       std::any_of(raw, raw + layout_->slots(), [](double x) { return std::isnan(x); }));
+    if (may_have_gaps && raw_to_scaled(raw, features)) gaps_->fill(features, GapModel::Fill::kExpected);
+    for (size_t f = 0; f < features_.size(); ++f) {
+      const Feature& feature = features_[f];
       const double value = raw[feature.slot];
       if (feature.is_category) {
-        *features++ = static_cast<double>(value == feature.code);
+        features[f] =
+            may_have_gaps ? features[f] / kCategoryFactor : static_cast<double>(value == feature.code);
       } else {
-        *features++ = !std::isnan(value) ? value : feature.logged ? std::sinh(feature.fill) : feature.fill;
+        features[f] =
+            !std::isnan(value)
+                ? value
+                : feature.value_at(may_have_gaps ? features[f]
+                                                 : (feature.fill - feature.offset) * feature.factor);
       }
     }
   }
 }
 
-void Encoding::features_to_point(const double* features, double* point) const {
-  for (size_t f = 0; f < features_.size(); ++f) {
-    const Feature& feature = features_[f];
-    point[f] = ((feature.logged ? std::asinh(features[f]) : features[f]) - feature.offset) * feature.factor;
+size_t Encoding::novelties(const double* raw) const {
+  size_t count = 0;
+  for (const Feature& feature : features_) {
+    const double value = raw[feature.slot];
+    if (feature.factor == 0 && !std::isnan(value))
+      count += (feature.logged ? std::asinh(value) : value) != feature.fill ? 1 : 0;
   }
+  for (const CategoryRange range : category_ranges_)
+    count += raw[features_[range.first].slot] == kUnseenCategory ? 1 : 0;
+  return count;
+}
+
+void Encoding::features_to_point(const double* features, double* point) const {
+  for (size_t f = 0; f < features_.size(); ++f) point[f] = features_[f].coordinate(features[f]);
   apply_metric(point, point);
 }
 
@@ -201,11 +271,7 @@ void Encoding::point_to_features(const double* point, double* features) const {
     features[1 - latitude_] = std::atan2(point[1], point[0]) / kRadiansPerDegree;
     return;
   }
-  for (size_t f = 0; f < features_.size(); ++f) {
-    const Feature& feature = features_[f];
-    const double value = feature.offset + (feature.factor > 0 ? point[f] / feature.factor : 0);
-    features[f] = feature.logged ? std::sinh(value) : value;
-  }
+  for (size_t f = 0; f < features_.size(); ++f) features[f] = features_[f].value_at(point[f]);
 }
 
 bool Encoding::project_center(double* point) const {
@@ -235,11 +301,9 @@ double Encoding::squared_distance(double distance) const {
 
 double Encoding::log_jacobian(const double* point) const {
   double sum = log_factors_;
-  if (layout_->log_slots().empty()) return sum;
+  if (is_straight()) return sum;
   for (size_t f = 0; f < features_.size(); ++f) {
-    const Feature& feature = features_[f];
-    if (feature.logged && feature.factor > 0)
-      sum -= std::log(std::cosh(feature.offset + point[f] / feature.factor));
+    if (features_[f].factor > 0) sum -= features_[f].log_stretch(point[f]);
   }
   return sum;
 }

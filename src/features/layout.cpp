@@ -14,7 +14,7 @@ Value to_list(const std::vector<std::string>& names) { return Value::List(names.
 }  // namespace
 
 Layout::Layout(Source source, const ReadOptions& options)
-    : source_(std::move(source)), options_(options), starts_{0} {
+    : source_(std::move(source)), options_(options), starts_{0}, asked_(options) {
   for (const Column& column : columns()) starts_.push_back(starts_.back() + column.width);
   require_feature_count(static_cast<double>(slots()));
   for (size_t c = 0; c < columns().size(); ++c) {
@@ -26,13 +26,18 @@ Layout::Layout(Source source, const ReadOptions& options)
   options_.metric = options.metric.value_or(source_.geographic ? Metric::kHaversine : Metric::kEuclidean);
   if (options.earlier) inherit(*std::exchange(options_.earlier, nullptr));
   const bool measurements = shape() != Shape::kPoint && metric() != Metric::kHaversine;
-  options_.scale = options_.scale.value_or(measurements ? Scale::kStandard : Scale::kNone);
-  options_.missing = options_.missing.value_or(measurements ? Missing::kMean : Missing::kSkip);
+  options_.scale = options_.scale.value_or(!measurements    ? Scale::kNone
+                                           : options.linear ? Scale::kStandard
+                                                            : Scale::kAuto);
+  options_.missing = options_.missing.value_or(measurements ? Missing::kPredict : Missing::kSkip);
+  options_.text =
+      options.text.value_or(options.earlier ? *options.earlier->options_.text : TextReading::kFold);
+  resolve_categories(options.earlier.get());
   options_.columns.reset();
   options_.exclude.clear();
   resolve_log();
   resolve_fills();
-  for (size_t c = 0; c < columns().size() && missing() != Missing::kMean; ++c) {
+  for (size_t c = 0; c < columns().size() && !fills_gaps(); ++c) {
     if (columns()[c].width == 0 && find_member(options_.fills, columns()[c].name) == nullptr)
       absent_block_ = c;
   }
@@ -96,6 +101,15 @@ std::pair<size_t, size_t> Layout::slots_named(std::string& name, const char* opt
   return {start(*column), start(*column + 1)};
 }
 
+void Layout::resolve_categories(const Layout* earlier) {
+  const std::vector<std::string> asked = options_.categories.value_or(
+      earlier != nullptr ? *earlier->options_.categories : std::vector<std::string>());
+  std::vector<std::string>& names = options_.categories.emplace();
+  for (const Column& column : columns()) {
+    if (column.kind == ColumnKind::kCategory && find_name(asked, column.name)) names.push_back(column.name);
+  }
+}
+
 void Layout::resolve_log() {
   std::vector<bool> logged(slots(), options_.log_all);
   std::vector<std::string>& names = options_.log ? *options_.log : options_.log.emplace();
@@ -110,18 +124,22 @@ void Layout::resolve_log() {
   }
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
-  for (size_t slot = 0; slot < slots(); ++slot) {
-    if (logged[slot] && !is_category(slot)) log_slots_.push_back(slot);
+  for (size_t c = 0; c < columns().size(); ++c) {
+    if (columns()[c].kind == ColumnKind::kCategory || columns()[c].unit == Unit::kClock) continue;
+    for (size_t slot = start(c); slot < start(c + 1); ++slot) {
+      if (logged[slot]) log_slots_.push_back(slot);
+    }
   }
 }
 
 void Layout::resolve_fills() {
   if (options_.fills.empty()) return;
   fills_.assign(slots(), kMissing);
+  folded_fills_.resize(columns().size());
   for (auto& [name, fill] : options_.fills) {
     const auto [first, last] = slots_named(name, "missing");
     const bool category = first < last && is_category(first);
-    if (category && fill.as<bool>() != nullptr) fill = fill.describe();
+    if (category && (fill.as<bool>() != nullptr || fill.as<double>() != nullptr)) fill = fill.describe();
     const auto* text = fill.as<std::string>();
     const auto* number = fill.as<double>();
     if (category ? text == nullptr : number == nullptr || !(std::abs(*number) <= kMaxMagnitude)) {
@@ -130,8 +148,15 @@ void Layout::resolve_fills() {
                             category ? "a label" : "a number", name, fill.describe()),
                   "For example: {\"missing\": {\"discount\": 0, \"plan\": \"free\"}}.");
     }
-    for (size_t slot = first; slot < last; ++slot)
-      fills_[slot] = category ? category_code(*text) : *number + 0.0;
+    if (first == last) continue;
+    const size_t column = column_of(first);
+    const Unit unit = columns()[column].unit;
+    if (category) folded_fills_[column] = unit == Unit::kFolded ? folded(*text) : *text;
+    for (size_t slot = first; slot < last; ++slot) {
+      fills_[slot] = category               ? category_code(folded_fills_[column])
+                     : unit == Unit::kClock ? clock_point(*number)[slot - first]
+                                            : *number + 0.0;
+    }
   }
   std::ranges::sort(options_.fills, {}, &Value::Object::value_type::first);
   const auto repeated = std::ranges::adjacent_find(options_.fills, {}, &Value::Object::value_type::first);
@@ -141,16 +166,21 @@ void Layout::resolve_fills() {
               "Name each column once.");
 }
 
-const std::string* Layout::category_fill(size_t column) const {
+CategoryText Layout::category_fill(size_t column) const {
   const Value* fill = find_member(options_.fills, columns()[column].name);
-  return fill != nullptr ? fill->as<std::string>() : nullptr;
+  return fill != nullptr ? CategoryText{folded_fills_[column], *fill->as<std::string>()} : CategoryText();
+}
+
+size_t Layout::column_of(size_t slot) const {
+  return static_cast<size_t>(std::ranges::upper_bound(starts_, slot) - starts_.begin()) - 1;
 }
 
 std::string Layout::slot_name(size_t slot) const {
   if (shape() == Shape::kPoint) return "f" + std::to_string(slot + 1);
-  const auto index = static_cast<size_t>(std::ranges::upper_bound(starts_, slot) - starts_.begin()) - 1;
+  const size_t index = column_of(slot);
   const Column& column = columns()[index];
   if (column.kind != ColumnKind::kBlock) return column.name;
+  if (column.unit == Unit::kClock) return column.name + (slot == start(index) ? "[cos]" : "[sin]");
   return column.name + "[" + std::to_string(slot - start(index) + 1) + "]";
 }
 
@@ -162,6 +192,10 @@ Value::Object Layout::applied_options() const {
                                       : Value(options_.fills));
   applied.emplace_back("log", options_.log_all ? Value(true) : to_list(*options_.log));
   if (shape() != Shape::kPoint) applied.emplace_back("columns", to_list(names_of(columns())));
+  if (has_categories()) {
+    applied.emplace_back("text", kTextNames[static_cast<size_t>(*options_.text)]);
+    applied.emplace_back("categories", to_list(*options_.categories));
+  }
   return applied;
 }
 
@@ -176,10 +210,33 @@ std::string Layout::describe() const {
   return "columns " + listed(names);
 }
 
-std::shared_ptr<const Layout> Layout::with_width(size_t column, size_t width) const {
+std::shared_ptr<const Layout> Layout::with_block(size_t column, size_t width, std::optional<int32_t> srid,
+                                                 bool in_degrees) const {
   Source wider = source_;
   wider.columns[column].width = width;
-  return std::make_shared<Layout>(std::move(wider), options_);
+  wider.columns[column].srid = srid;
+  if (!in_degrees || columns().size() > 1) return with_columns(std::move(wider));
+  wider.geographic = true;
+  return std::make_shared<Layout>(std::move(wider), asked_);
+}
+
+std::shared_ptr<const Layout> Layout::with_columns(Source source) const {
+  ReadOptions options = options_;
+  const std::vector<std::string> names = names_of(source.columns);
+  const auto has_gone = [&](const std::string& name) {
+    return shape() != Shape::kPoint && !std::ranges::contains(names, name);
+  };
+  std::erase_if(*options.log, has_gone);
+  std::erase_if(options.fills, [&](const auto& fill) { return has_gone(fill.first); });
+  return std::make_shared<Layout>(std::move(source), options);
+}
+
+std::shared_ptr<const Layout> Layout::without(size_t column, LeftOut::Reason reason) const {
+  Source narrower = source_;
+  narrower.columns.erase(narrower.columns.begin() + static_cast<ptrdiff_t>(column));
+  if (!narrower.left_out) narrower.left_out.emplace();
+  narrower.left_out->push_back({columns()[column].name, reason});
+  return with_columns(std::move(narrower));
 }
 
 void Layout::apply_log(Matrix& rows) const {

@@ -11,12 +11,14 @@
 namespace pgu {
 
 // The values of these enums are stored.
-enum class Scale : uint8_t { kNone, kStandard };
-enum class Missing : uint8_t { kSkip, kMean, kError };
+enum class Scale : uint8_t { kNone, kStandard, kAuto };
+enum class Missing : uint8_t { kSkip, kMean, kError, kPredict };
+enum class TextReading : uint8_t { kFold, kExact };
 enum class Metric : uint8_t { kEuclidean, kCosine, kHaversine };
 
-constexpr std::array<std::string_view, 2> kScaleNames = {"none", "standard"};
-constexpr std::array<std::string_view, 3> kMissingNames = {"skip", "mean", "error"};
+constexpr std::array<std::string_view, 3> kScaleNames = {"none", "standard", "auto"};
+constexpr std::array<std::string_view, 4> kMissingNames = {"skip", "mean", "error", "predict"};
+constexpr std::array<std::string_view, 2> kTextNames = {"fold", "exact"};
 constexpr std::array<std::string_view, 3> kMetricNames = {"euclidean", "cosine", "haversine"};
 
 class Layout;
@@ -31,7 +33,16 @@ struct ReadOptions {
   bool log_all = false;
   std::optional<std::vector<std::string>> columns;
   std::vector<std::string> exclude;
+  std::optional<std::vector<std::string>> categories;
+  std::optional<TextReading> text;
+  bool linear = false;  // The method sums products of the values, so it cannot bend their scale.
   std::shared_ptr<const Layout> earlier;  // of the model that a refit starts from: the defaults
+};
+
+// The value of a category as a reader gives it, in UTF-8. NULL has null data.
+struct CategoryText {
+  std::string_view text;      // what tells it from other values
+  std::string_view spelling;  // as it was written
 };
 
 // A source with its options applied. Immutable, and shared between groups.
@@ -46,24 +57,31 @@ class Layout {
   const std::vector<Column>& columns() const { return source_.columns; }
   Scale scale() const { return *options_.scale; }
   Missing missing() const { return *options_.missing; }
+  bool fills_gaps() const { return missing() == Missing::kMean || missing() == Missing::kPredict; }
   Metric metric() const { return *options_.metric; }
   const ReadOptions& options() const { return options_; }
 
   size_t slots() const { return starts_.back(); }
   size_t start(size_t column) const { return starts_[column]; }
+  size_t column_of(size_t slot) const;
   bool is_category(size_t slot) const { return !category_slots_.empty() && category_slots_[slot]; }
   bool has_categories() const { return !category_slots_.empty(); }
   const std::vector<size_t>& log_slots() const { return log_slots_; }
   bool stores_floats() const { return source_.single_precision && options_.fills.empty(); }
-  // The text that stands in for NULL in a category column, if there is one.
-  const std::string* category_fill(size_t column) const;
+  // What stands in for NULL in a category column. It has no text if nothing does.
+  CategoryText category_fill(size_t column) const;
   // What stands in for a missing value, or kMissing.
   double fill(size_t slot) const { return fills_.empty() ? kMissing : fills_[slot]; }
   std::string slot_name(size_t slot) const;
   // `scale`, `missing`, `log` and `columns` as applied.
   Value::Object applied_options() const;
 
-  std::shared_ptr<const Layout> with_width(size_t column, size_t width) const;
+  // With a block whose width has become known. If it is a place in degrees and stands alone, so is the
+  // layout.
+  std::shared_ptr<const Layout> with_block(size_t column, size_t width, std::optional<int32_t> srid,
+                                           bool in_degrees) const;
+  std::shared_ptr<const Layout> with_columns(Source source) const;
+  std::shared_ptr<const Layout> without(size_t column, LeftOut::Reason reason) const;
   // For messages.
   std::string describe() const;
 
@@ -80,6 +98,7 @@ class Layout {
  private:
   std::pair<size_t, size_t> slots_named(std::string& name, const char* option) const;
   void inherit(const Layout& earlier);
+  void resolve_categories(const Layout* earlier);
   void resolve_log();
   void resolve_fills();
   double prepared_magnitude(double* raw) const;  // negative for a row to skip
@@ -90,10 +109,13 @@ class Layout {
   Source source_;
   ReadOptions options_;
   std::vector<size_t> starts_;
+  ReadOptions asked_;
   std::vector<bool> category_slots_;
   std::vector<size_t> log_slots_;
-  std::optional<size_t> absent_block_;  // has been NULL so far, and needs a value
-  std::vector<double> fills_;           // by slot; empty if there are none
+  std::optional<size_t> absent_block_;     // has been NULL so far, and needs a value
+  std::vector<std::string> folded_fills_;  // by column
+
+  std::vector<double> fills_;  // by slot; empty if there are none
 };
 
 // For haversine: 0 if the latitude comes first, as the column names may say, and otherwise 1.

@@ -46,7 +46,7 @@ std::optional<double> Layout::prepare_incomplete(double* raw) const {
 
 void Layout::throw_missing(const std::string& name) {
   throw Error(Fault::kMissingValue, formatted("expected a number in \"{}\", got NULL, NaN or infinity", name),
-              "Set the option \"missing\" to \"skip\" or \"mean\", or filter such rows out.");
+              "Set the option \"missing\" to \"predict\" or \"skip\", or filter such rows out.");
 }
 
 void Layout::check_place(const double* raw) const {

@@ -28,9 +28,7 @@ void SlotStats::Slot::merge(const Slot& other) {
   const double other_share = other.weight / total;
   const double gap = other.mean - mean;
   const double between = gap * gap * weight * other_share;
-  cubes += other.cubes + between * gap * (own_share - other_share) +
-           3 * gap * (own_share * other.squares - other_share * squares);
-  if (!std::isfinite(cubes)) cubes = 0;  // It only prompts a notice.
+
   squares += other.squares + between;
   // A step from the heavier side is short, so it keeps that side's digits.
   mean = other_share <= own_share ? mean + gap * other_share : other.mean - gap * own_share;
@@ -38,28 +36,24 @@ void SlotStats::Slot::merge(const Slot& other) {
   magnitude = std::max(magnitude, other.magnitude);
 }
 
-double SlotStats::Slot::skewness() const {
-  return squares > 0 ? cubes / squares / std::sqrt(squares / weight) : 0;
-}
-
 void SlotStats::add(const double* rows, size_t count, const double* weights) {
   const size_t width = size();
   // Sums about the heaviest row lose little: no row that matters can be many deviations from it.
   const auto heaviest = static_cast<size_t>(std::max_element(weights, weights + count) - weights);
-  Matrix sums(6, width);
-  double* origins = sums[5];
+  Matrix sums(5, width);
+  double* origins = sums[4];
   for (size_t slot = 0; slot < width; ++slot) {
     origins[slot] = rows[heaviest * width + slot];
     if (std::isnan(origins[slot])) origins[slot] = heaviest_known(rows + slot, width, count, weights);
   }
   kernels::power_sums(rows, count, width, weights, origins, sums.data());
   for (size_t slot = 0; slot < width; ++slot) {
-    Slot batch{sums[0][slot], origins[slot], sums[2][slot], sums[3][slot], sums[4][slot]};
+    Slot batch{sums[0][slot], origins[slot], sums[2][slot], sums[3][slot]};
     const double sum = sums[1][slot];
     if (batch.weight == 0) continue;
     const double shift = sum / batch.weight;
     batch.mean += shift;
-    batch.cubes += shift * (2 * shift * sum - 3 * batch.squares);
+
     batch.squares = std::max(batch.squares - shift * sum, 0.0);
     slots_[slot].merge(batch);
   }
@@ -69,10 +63,17 @@ void SlotStats::merge(const SlotStats& other) {
   for (size_t slot = 0; slot < size(); ++slot) slots_[slot].merge(other[slot]);
 }
 
-void SlotStats::widen(Widening widening, double weight) {
-  const Slot filled =
-      std::isnan(widening.fill) ? Slot() : Slot{weight, widening.fill, 0, 0, std::abs(widening.fill)};
-  slots_.insert(slots_.begin() + static_cast<ptrdiff_t>(widening.at), widening.count, filled);
+void SlotStats::convert(const Conversion& conversion, double weight) {
+  Array<Slot> converted(conversion.slots());
+  for (size_t slot = 0; slot < converted.size(); ++slot) {
+    const double fill = conversion.fill(slot);
+    if (conversion.source(slot) != Conversion::kNone) {
+      converted[slot] = slots_[conversion.source(slot)];
+    } else if (!std::isnan(fill)) {
+      converted[slot] = {weight, fill, 0, std::abs(fill)};
+    }
+  }
+  slots_ = std::move(converted);
 }
 
 void SlotStats::write(ByteWriter& out) const { out.put_values(slots_); }
@@ -80,7 +81,9 @@ void SlotStats::write(ByteWriter& out) const { out.put_values(slots_); }
 SlotStats SlotStats::read(ByteReader& in, size_t slots) {
   SlotStats stats(slots);
   for (Slot& slot : stats.slots_) {
-    slot = {in.get_weight(), in.get_number(), in.get_nonnegative(), in.get_number(), in.get_nonnegative()};
+    slot = {in.get_weight(), in.get_number(), in.get_nonnegative()};
+    if (in.format() == 1) in.get_number();  // a sum of cubes
+    slot.magnitude = in.get_nonnegative();
     require_intact(std::abs(slot.mean) <= 2 * kMaxMagnitude, "a mean is out of range");
   }
   return stats;

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/matrix.h"
-#include "features/columns.h"
+#include "features/conversion.h"
 
 namespace pgu {
 
@@ -13,11 +13,10 @@ class SlotStats {
     double weight = 0;
     double mean = 0;
     double squares = 0;  // about the mean
-    double cubes = 0;
+
     double magnitude = 0;  // the largest
 
     void merge(const Slot& other);
-    double skewness() const;
   };
 
   explicit SlotStats(size_t slots = 0) : slots_(slots) {}
@@ -29,7 +28,7 @@ class SlotStats {
   void add(const double* rows, size_t count, const double* weights);
   void merge(const SlotStats& other);
   // `weight` is that of the rows so far.
-  void widen(Widening widening, double weight);
+  void convert(const Conversion& conversion, double weight);
 
   void write(ByteWriter& out) const;
   static SlotStats read(ByteReader& in, size_t slots);

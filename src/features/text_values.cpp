@@ -13,13 +13,6 @@ constexpr int64_t kMicroseconds = 1000000;
 constexpr int64_t kDaySeconds = 86400;
 constexpr int kLastYear = 5874897;  // of PostgreSQL's dates
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpaces);
-  return first == std::string_view::npos ? ""
-                                         : text.substr(first, text.find_last_not_of(kSpaces) + 1 - first);
-}
-
 // Reads from the front of a text. A failure sticks, so that callers check once at the end.
 class Cursor {
  public:
@@ -114,6 +107,11 @@ void parse_number_list(std::string_view text, std::vector<double>& values) {
     if (!parse_sparse_list(rest.substr(1, end - 1), rest.substr(end + 2), values)) throw_not_a_list(text);
     return;
   }
+  if (is_bit_string(rest)) {
+    require_feature_count(static_cast<double>(rest.size()));
+    for (const char bit : rest) values.push_back(bit - '0');
+    return;
+  }
   const bool bracketed = (rest.starts_with('{') && rest.ends_with('}')) ||
                          (rest.starts_with('[') && rest.ends_with(']')) ||
                          (rest.starts_with('(') && rest.ends_with(')'));
@@ -150,6 +148,46 @@ std::optional<double> parse_money(std::string_view text) {
   cursor.require(bracketed == cursor.take(")"));
   if (!cursor.succeeded()) return std::nullopt;
   return (negative ? -cents : cents) / 100;
+}
+
+TextKind kind_of_text(std::string_view text) {
+  if (text.size() > 1 && text[0] == '0' && text.find_first_not_of("0123456789") == std::string_view::npos)
+    return TextKind::kCode;
+  for (const std::string_view separator : {"-", "/", "."}) {
+    Cursor cursor(text.substr(0, text.find_first_of(" T")));
+    cursor.digits(1, 4, 9999);
+    cursor.require(cursor.take(separator));
+    cursor.digits(1, 2, 31);
+    cursor.require(cursor.take(separator));
+    cursor.digits(1, 4, 9999);
+    if (cursor.succeeded()) return TextKind::kDate;
+  }
+  std::string plain(text);
+  std::erase_if(plain, [](char letter) { return letter == ',' || letter == '$' || letter == '%'; });
+  return parse_number(plain)       ? TextKind::kNumber
+         : parse_time_of_day(text) ? TextKind::kDate
+                                   : TextKind::kWords;
+}
+
+bool is_bit_string(std::string_view text) {
+  return text.size() >= (text.starts_with('0') ? 8 : 16) &&
+         text.find_first_not_of("01") == std::string_view::npos;
+}
+
+std::string instant_text(double seconds) {
+  constexpr double kYear10000 = 253402300800;
+  if (!(std::abs(seconds) < kYear10000)) return number_text(seconds);
+  const std::chrono::sys_seconds time{std::chrono::seconds(std::llround(seconds))};
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date(day);
+  return formatted("{:04}-{:02}-{:02}{}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                   static_cast<unsigned>(date.day()),
+                   time == day ? "" : " " + time_text(static_cast<double>((time - day).count())));
+}
+
+std::string time_text(double seconds) {
+  const int64_t whole = (std::llround(std::fmod(seconds, kDaySeconds)) + kDaySeconds) % kDaySeconds;
+  return formatted("{:02}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 std::optional<double> parse_instant(std::string_view text) {

@@ -104,7 +104,9 @@ ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering
                        Matrix(labels, width)};
   std::vector<Scratch> scratches(data.context().threads());
   data.reduce(
-      {.work_per_row = clustering.work_per_row(), .partial_bytes = labels * (3 * width + 2) * sizeof(double)},
+      {.work_per_row = clustering.work_per_row(),
+       .partial_bytes = labels * (3 * width + 2) * sizeof(double),
+       .as_scored = true},
       [&] { return Partial{Array<double>(labels * 3 * width), Array<double>(labels * 2)}; },
       [&](Partial& partial, const Tile& tile) {
         partial.labels.resize(tile.count);

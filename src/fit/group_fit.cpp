@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "features/column_choice.h"
+#include "sketch/readings.h"
 #include "sketch/row_collector.h"
 #include "sketch/sketch.h"
 
@@ -14,6 +15,7 @@ ReadOptions reading_as_asked(const Layout& sketched, const ReadOptions& asked) {
   if (asked.scale) reading.scale = asked.scale;
   if (asked.missing) reading.missing = asked.missing;
   if (asked.missing || !asked.fills.empty()) reading.fills = asked.fills;
+  if (asked.text) reading.text = asked.text;
   if (asked.log) {
     reading.log = asked.log;
     reading.log_all = asked.log_all;
@@ -41,31 +43,44 @@ void GroupFit::add_sketch(std::string_view bytes) {
   merge(*sketch);
 }
 
+// The sketches' reading, with the options that belong to this fit.
+std::shared_ptr<const Layout> GroupFit::layout_for_sketches() const {
+  const ReadOptions& asked = options_->read;
+  const Source& source = sketch_reading_->source();
+  const auto wanted = std::make_shared<const Layout>(source, reading_as_asked(*sketch_reading_, asked));
+  // Text that has been folded cannot be told apart again.
+  require_same_reading(*reconciled(sketch_reading_, *wanted),
+                       asked.text ? *wanted : *reconciled(wanted, *sketch_reading_));
+  ReadOptions reading = wanted->options();
+  reading.metric = asked.metric.value_or(source.geographic ? Metric::kHaversine : Metric::kEuclidean);
+  if (reading.metric == Metric::kHaversine) reading.scale = Scale::kNone;
+  if (asked.linear && reading.scale == Scale::kAuto) reading.scale = Scale::kStandard;
+  return std::make_shared<Layout>(source, reading);
+}
+
 void GroupFit::merge(Sketch& sketch) {
-  if (!sketch_reading_) {
-    Source source = sketch.layout().source();
-    // The sketch has sent its notice already.
-    if (source.left_out) {
-      for (LeftOut& column : *source.left_out) column.reason = LeftOut::Reason::kAsked;
-    }
-    ReadOptions reading = reading_as_asked(sketch.layout(), options_->read);
-    sketch_reading_ = std::make_shared<Layout>(source, reading);
-    require_same_reading(sketch.layout(), *sketch_reading_);
-    reading.metric = options_->read.metric;
-    if (reading.metric.value_or(source.geographic ? Metric::kHaversine : Metric::kEuclidean) ==
-        Metric::kHaversine) {
-      reading.scale = Scale::kNone;
-    }
-    if (!collector_) start(std::make_shared<Layout>(source, reading));
-  }
+  const std::shared_ptr<const Layout> before = sketch_reading_;
+  sketch_reading_ = before ? reconciled(before, sketch.layout()) : sketch.input().layout;
+  if (auto theirs = reconciled(sketch.input().layout, *sketch_reading_); theirs != sketch.input().layout)
+    sketch.convert(std::move(theirs));
   require_same_reading(*sketch_reading_, sketch.layout());
+  if (!collector_) {
+    start(layout_for_sketches());
+  } else if (sketch_reading_ != before) {
+    collector_->convert(layout_for_sketches());
+  }
   collector_->add_sketch(sketch);
+  // Together they may have too many values in a column.
+  if (collector_->layout().columns().size() < sketch_reading_->columns().size())
+    sketch_reading_ = sketch_reading_->with_columns(collector_->layout().source());
 }
 
 void GroupFit::write_partial(ByteWriter& out) {
   const Charging charging(&context_.pool());
   out.put(skipped_);
-  if (collector_) out.put_values(static_cast<Sketch&>(*collector_).write());
+  if (!collector_) return;
+  collector_->require_usable_columns();
+  out.put_values(static_cast<Sketch&>(*collector_).write());
 }
 
 void GroupFit::add_partial(std::string_view bytes) {
@@ -74,18 +89,15 @@ void GroupFit::add_partial(std::string_view bytes) {
   skipped_ += in.get_nonnegative();
   if (in.remaining() == 0) return;
 
-  const std::unique_ptr<Sketch> sketch = Sketch::read(context_, in.get_raw(in.remaining()));
-  if (!collector_) start(sketch->input().layout);
-  require_same_reading(collector_->layout(), sketch->layout());
-  collector_->add_sketch(*sketch);
+  merge(*Sketch::read(context_, in.get_raw(in.remaining()), false));
 }
 
 void GroupFit::send_notices(double skipped) const {
   if (const std::string left_out = collector_ ? describe_left_out(collector_->layout().source()) : "";
       !left_out.empty()) {
-    context_.notice(
-        left_out, left_out,
-        "Name a column in the option \"columns\" to use it, or in \"exclude\" to drop this notice.");
+    context_.notice("columns " + left_out, left_out,
+                    "Name an identifier in the option \"columns\" to use it, or any column in \"exclude\" to "
+                    "drop this notice.");
   }
   if (skipped > 0) {
     context_.notice(
@@ -104,8 +116,7 @@ Model GroupFit::fit(AppliedOptions& options) {
     return std::get<Method::FitRows>(method.work)(data, options);
   }
   auto& sketch = static_cast<Sketch&>(*collector_);
-  Encoding encoding = sketch.encoding();
-  Moments moments = sketch.moments(encoding);
+  auto [encoding, moments] = sketch.encode();
   const double count = effective_count(sketch.weight(), sketch.input().rows);
   return std::get<Method::FitMoments>(method.work)({context_, std::move(encoding), std::move(moments), count},
                                                    options);
@@ -113,6 +124,7 @@ Model GroupFit::fit(AppliedOptions& options) {
 
 std::optional<std::string> GroupFit::finish() {
   const Charging charging(&context_.pool());
+  if (collector_) collector_->require_usable_columns();
   if (collector_) collector_->skip(std::exchange(skipped_, 0));
   send_notices(collector_ ? collector_->input().skipped : skipped_);
   if (!collector_ || collector_->input().rows == 0) return std::nullopt;

@@ -30,6 +30,7 @@ class GroupFit {
   std::optional<std::string> finish();
 
  private:
+  std::shared_ptr<const Layout> layout_for_sketches() const;
   void merge(Sketch& sketch);
   void send_notices(double skipped) const;
   Model fit(AppliedOptions& options);

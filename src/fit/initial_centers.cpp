@@ -28,13 +28,14 @@ Array<size_t> match_features(const Encoding& encoding, const FitOptions& options
   std::unordered_map<std::string, size_t> loose;
   for (size_t i = 0; i < options.init_features.size(); ++i) {
     exact.emplace(options.init_features[i], i);
-    loose.emplace(lowered(options.init_features[i]), i);
+    loose.emplace(folded(options.init_features[i]), i);
   }
   for (size_t f = 0; f < names.size(); ++f) {
     if (exact.contains(names[f])) {
       positions[f] = exact[names[f]];
-    } else if (!encoding.features()[f].is_category && loose.contains(lowered(names[f]))) {
-      positions[f] = loose[lowered(names[f])];
+    } else if (loose.contains(folded(names[f])) && (!encoding.features()[f].is_category ||
+                                                    encoding.layout().options().text == TextReading::kFold)) {
+      positions[f] = loose[folded(names[f])];
     }
   }
   if (std::ranges::all_of(positions, [](size_t position) { return position == kAbsent; })) {

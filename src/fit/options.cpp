@@ -70,7 +70,8 @@ constexpr OptionSpec kCommonOptions[] = {
     {.key = "scale",
      .parse =
          [](const OptionValue& option, FitOptions& options) {
-           options.read.scale = static_cast<Scale>(option.choice(kScaleNames));
+           options.read.scale =
+               static_cast<Scale>(option.choice(std::span(kScaleNames).first(options.read.linear ? 2 : 3)));
          }},
     {.key = "log", .parse = parse_log},
     {.key = "missing", .parse = parse_missing},
@@ -78,6 +79,14 @@ constexpr OptionSpec kCommonOptions[] = {
      .parse = [](const OptionValue& option, FitOptions& options) { options.read.columns = option.names(); }},
     {.key = "exclude",
      .parse = [](const OptionValue& option, FitOptions& options) { options.read.exclude = option.names(); }},
+    {.key = "categories",
+     .parse = [](const OptionValue& option,
+                 FitOptions& options) { options.read.categories = option.names(); }},
+    {.key = "text",
+     .parse =
+         [](const OptionValue& option, FitOptions& options) {
+           options.read.text = static_cast<TextReading>(option.choice(kTextNames));
+         }},
 };
 
 void parse_n(double n, FitOptions& options) {
@@ -132,6 +141,7 @@ FitOptions parse_options(const Method& method, std::optional<double> n, const Va
                          const Poll& poll) {
   FitOptions options{&method};
   if (n) parse_n(*n, options);
+  options.read.linear = method.linear;
   if (!method.takes(kMetricOption.key)) options.read.metric = Metric::kEuclidean;
   std::vector<OptionSpec> table(std::from_range, kCommonOptions);
   for (const OptionSpec* option : method.options) table.push_back(*option);

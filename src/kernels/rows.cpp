@@ -198,19 +198,19 @@ void power_sums(const double* rows, size_t count, size_t width, const double* we
                 double* out) {
   for_columns(width, [&](auto d, size_t j) HWY_ATTR {
     const auto middle = hn::LoadU(d, origin + j);
-    hn::Vec<decltype(d)> sums[5] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+    hn::Vec<decltype(d)> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
     for (size_t i = 0; i < count; ++i) {
       const auto value = hn::LoadU(d, rows + i * width + j);
       const auto known = hn::Eq(value, value);
       const auto offset = hn::IfThenElseZero(known, hn::Sub(value, middle));
       auto term = hn::IfThenElseZero(known, hn::Set(d, weights[i]));
-      PGU_UNROLL for (size_t power = 0; power < 4; ++power) {
+      PGU_UNROLL for (size_t power = 0; power < 3; ++power) {
         sums[power] = hn::Add(sums[power], term);
         term = hn::Mul(term, offset);
       }
-      sums[4] = hn::Max(sums[4], hn::IfThenElseZero(known, hn::Abs(value)));
+      sums[3] = hn::Max(sums[3], hn::IfThenElseZero(known, hn::Abs(value)));
     }
-    PGU_UNROLL for (size_t part = 0; part < 5; ++part) hn::StoreU(sums[part], d, out + part * width + j);
+    PGU_UNROLL for (size_t part = 0; part < 4; ++part) hn::StoreU(sums[part], d, out + part * width + j);
   });
 }
 

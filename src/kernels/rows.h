@@ -44,8 +44,8 @@ void add_weighted_rows(const double* rows, size_t count, size_t width, const dou
 void add_deviations(const double* rows, size_t count, size_t width, const double* weights,
                     const double* center, double* sums, double* squares);
 
-// For each column, over its values that are not NaN: the weighted sums of the powers 0 to 3 of their offsets
-// from `origin`, and their largest magnitude. `out` is 5 by width.
+// For each column, over its values that are not NaN: the weighted sums of the powers 0 to 2 of their offsets
+// from `origin`, and their largest magnitude. `out` is 4 by width.
 void power_sums(const double* rows, size_t count, size_t width, const double* weights, const double* origin,
                 double* out);
 

@@ -72,6 +72,7 @@ void Silhouette::keep(const double* raw, double weight) {
 }
 
 std::optional<double> Silhouette::result(const std::function<double(double)>& recode) {
+  require_usable_columns();
   if (input_.rows == 0) return std::nullopt;
   const Charging charging(&context().pool());
   store_.sort();
@@ -85,7 +86,8 @@ std::optional<double> Silhouette::result(const std::function<double(double)>& re
     });
     recoded.sort();
   }
-  const Dataset data(context(), input_, recode ? recoded : store_);
+  Dataset data(context(), input_, recode ? recoded : store_);
+  data.fill_as_scored();
   const PointSet sample =
       draw_sample(data, std::min(kExactRows, std::max<size_t>(kSampleValues / data.width(), 1000)));
   const size_t padded = PanelsView<double>::padded(sample.size());

@@ -24,7 +24,11 @@ class Silhouette : public Collector {
  private:
   RecordFormat labelled_format() const { return {layout().slots() + 1, false}; }
   void keep(const double* raw, double weight) override;
-  void reformat(Widening widening) override { store_.reformat(labelled_format(), widening); }
+  void reformat(const Conversion& conversion) override {
+    store_.reformat(labelled_format(), [&](Array<double>& row, RecordHeader header) {
+      return convert_row(conversion, row, header);
+    });
+  }
 
   RowStore store_;
   double label_ = 0;

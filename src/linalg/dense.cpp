@@ -50,12 +50,12 @@ void orthonormalize(Context& context, Matrix& rows) {
   }
 }
 
-bool invert_cholesky_factor(Context& context, double* matrix, size_t size) {
+bool invert_cholesky_factor(double* matrix, size_t size, const std::function<void()>& poll) {
   const auto row_of = [matrix](size_t i) { return matrix + i * (i + 1) / 2; };
   Array<double> factor(size);
   // With the inverse W of the leading rows at hand, the factor's next row is W times the matrix's.
   for (size_t i = 0; i < size; ++i) {
-    if (i % 16 == 15) context.poll();
+    if (i % 16 == 15) poll();
     double* row = row_of(i);
     for (size_t j = 0; j < i; ++j) factor[j] = kernels::dot(row_of(j), row, j + 1);
     const double pivot = row[i] - kernels::dot(factor.data(), factor.data(), i);

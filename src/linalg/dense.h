@@ -18,7 +18,7 @@ void orthonormalize(Context& context, Matrix& rows);
 
 // `matrix` holds the lower triangle of a symmetric matrix, row by row. Replaces it with the inverse of its
 // Cholesky factor, and returns false if it is not positive definite.
-bool invert_cholesky_factor(Context& context, double* matrix, size_t size);
+bool invert_cholesky_factor(double* matrix, size_t size, const std::function<void()>& poll = [] {});
 
 // Makes the largest entry positive; among entries that differ only by rounding, the first. Returns the
 // factor, 1 or -1.

@@ -67,10 +67,23 @@ void LinearMap::anomaly_scores(const Encoding& /*encoding*/, const double* point
   const size_t width = parameters_.mean.size();
   scratch.values.resize(width + k());
   double* rebuilt = scratch.values.data();
+  // No direction counts as narrower than this share of the mean variance, or rounding would pass for an
+  // anomaly.
+  constexpr double kLeastVariance = 0.01;
+  const double total = parameters_.total_variance > 0 ? parameters_.total_variance : 1;
+  const double least = kLeastVariance * total / static_cast<double>(width);
+  const double remaining = std::max(total - sum_of(parameters_.variances), 0.0) /
+                           static_cast<double>(std::max<size_t>(width - k(), 1));
   for (size_t i = 0; i < count; ++i, points += width) {
+    const double* components = rebuilt + width;
     project(points, rebuilt + width, scratch);
-    reconstruct(rebuilt + width, rebuilt);
-    scores[i] = std::sqrt(kernels::squared_distance(points, rebuilt, width));
+    reconstruct(components, rebuilt);
+    double squared = kernels::squared_distance(points, rebuilt, width) / (remaining + least);
+    // Factors and sources have variance 1.
+    for (size_t c = 0; c < k(); ++c)
+      squared += std::pow(components[c] / parameters_.scales[c], 2) /
+                 (are_principal() ? parameters_.variances[c] + least : 1);
+    scores[i] = std::sqrt(squared);
   }
 }
 

@@ -19,7 +19,7 @@ class LinearMap final : public DimensionReduction, public Components, public Ano
 
   void project(const double* point, double* out, Scratch& scratch) const override;
   void reconstruct(const double* projected, double* point) const override;
-  // The distance from the point to its reconstruction.
+  // The distance from the mean, along each component and off them all, in the deviations of training rows.
   void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                       const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
 

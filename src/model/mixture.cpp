@@ -12,11 +12,11 @@ namespace {
 
 size_t triangle_start(size_t row) { return row * (row + 1) / 2; }
 
-// The position of a category's value among its coordinates, or range.count if the fit never saw it.
-size_t value_in(const double* point, Encoding::CategoryRange range) {
+// The position of a category's value among its coordinates, or range.count if the fit never saw it or it is a
+// gap.
+size_t value_in(const double* point, CategoryRange range) {
   const double* first = point + range.first;
-  return static_cast<size_t>(std::find_if(first, first + range.count, [](double x) { return x != 0; }) -
-                             first);
+  return static_cast<size_t>(std::find(first, first + range.count, kCategoryFactor) - first);
 }
 
 }  // namespace
@@ -48,11 +48,11 @@ Mixture::Mixture(const Encoding& encoding, Parameters parameters)
       log_scales_[c] += std::log(whitening_diagonal(c, i) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2));
     }
     // The scale holds the chance of an unseen value, and the table what a seen one adds to that.
-    for (const Encoding::CategoryRange range : categories_) {
+    for (const CategoryRange range : categories_) {
       const double unseen = smoothing / static_cast<double>(range.count + 1);
       log_scales_[c] += std::log(unseen);
       for (size_t f = range.first; f < range.first + range.count; ++f) {
-        const double chance = std::clamp(parameters_.means[c][f] / Encoding::kCategoryFactor, 0.0, 1.0);
+        const double chance = std::clamp(parameters_.means[c][f] / kCategoryFactor, 0.0, 1.0);
         log_chances_[f][c] = std::log1p((1 - smoothing) * chance / unseen);
       }
     }
@@ -145,7 +145,7 @@ size_t Mixture::log_terms(const double* points, size_t count, Scratch& scratch) 
   scratch.values.resize(std::max((k() + 1) * stride, View::padded(k())));
   gaussian_terms(points, count, stride, scratch);
   double* terms = scratch.values.data();
-  for (const Encoding::CategoryRange range : categories_) {
+  for (const CategoryRange range : categories_) {
     for (size_t i = 0; i < count; ++i) {
       const size_t value = value_in(points + i * width, range);
       for (size_t c = 0; c < k() && value < range.count; ++c)
@@ -212,7 +212,7 @@ double Mixture::coordinate_costs(const double* point, uint32_t label, double* co
   }
   for (size_t i = 0; i < depth; ++i)
     costs[gaussians_[i]] = offsets[i] * pulls[i] / 2 - std::log(whitening_diagonal(label, i));
-  for (const Encoding::CategoryRange range : categories_) {
+  for (const CategoryRange range : categories_) {
     const size_t value = value_in(point, range);
     if (value < range.count) costs[range.first + value] = -log_chances_[range.first + value][label];
   }
@@ -236,13 +236,12 @@ Matrix Mixture::feature_covariance(const Encoding& encoding, uint32_t label, con
     }
     row[diagonal ? 0 : i] = inverse;
   }
-  // Under `log`, the slope at the mean carries the covariance back.
+  // Under `log` or a bend, the slope at the mean carries the covariance back.
   const double* mean = centers()[label];
   Array<double> slopes(depth);
   for (size_t i = 0; i < depth; ++i) {
     const Encoding::Feature& feature = encoding.features()[gaussians_[i]];
-    slopes[i] = (feature.logged ? std::cosh(feature.offset + mean[gaussians_[i]] / feature.factor) : 1) /
-                feature.factor;
+    slopes[i] = std::exp(feature.log_stretch(mean[gaussians_[i]])) / feature.factor;
   }
   Matrix covariance(width, width);
   for (size_t i = 0; i < depth; ++i) {
@@ -255,11 +254,10 @@ Matrix Mixture::feature_covariance(const Encoding& encoding, uint32_t label, con
           product * slopes[i] * slopes[j];
     }
   }
-  for (const Encoding::CategoryRange range : categories_) {
+  for (const CategoryRange range : categories_) {
     for (size_t i = range.first; i < range.first + range.count; ++i) {
       for (size_t j = range.first; j < range.first + range.count; ++j) {
-        covariance[i][j] =
-            mean[i] / Encoding::kCategoryFactor * ((i == j ? 1 : 0) - mean[j] / Encoding::kCategoryFactor);
+        covariance[i][j] = mean[i] / kCategoryFactor * ((i == j ? 1 : 0) - mean[j] / kCategoryFactor);
       }
     }
   }

@@ -70,7 +70,7 @@ class Mixture final : public Clustering, public Anomalies, public Probabilities 
 
   Parameters parameters_;
   Array<size_t> gaussians_;
-  std::vector<Encoding::CategoryRange> categories_;
+  std::vector<CategoryRange> categories_;
   Matrix gaussian_means_;
   Array<double> log_scales_;
   Matrix log_chances_;           // width by k; used for category coordinates

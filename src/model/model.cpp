@@ -36,7 +36,7 @@ std::vector<KScore> read_k_scores(ByteReader& in) {
 
 }  // namespace
 
-size_t Model::bytes() const { return body->bytes() + (clusters ? clusters->bytes() : 0); }
+size_t Model::bytes() const { return encoding.bytes() + body->bytes() + (clusters ? clusters->bytes() : 0); }
 
 std::string Model::encode() const {
   for (const auto& [name, fact] : facts) {

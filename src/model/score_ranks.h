@@ -18,6 +18,8 @@ class ScoreRanks {
 
   // The share of training rows with a lower score.
   double share_below(double score) const;
+  // From the lowest score to the highest.
+  double range() const { return knots_.back().score - knots_.front().score; }
 
  private:
   struct Knot {

@@ -2,6 +2,7 @@
 
 #include "base/product_limits.h"
 #include "neighbors/islands.h"
+#include "neighbors/resolution.h"
 
 namespace pgu {
 namespace {
@@ -37,6 +38,12 @@ Landmarks::Landmarks(const Dataset& data, const Plan& plan)
   for (double& weight : sample.weights) weight *= rows_per_weight;
   search_.emplace(std::move(sample.points), [&] { context().poll(); });
   weights_ = search_->reordered(sample.weights);
+  if (plan.drawn == SIZE_MAX) noise_ = clump_distance(context(), *search_);
+  if (noise_ > 0) {
+    sample = merge_clumps(context(), *search_, weights_, noise_);
+    search_.emplace(std::move(sample.points), [&] { context().poll(); });
+    weights_ = search_->reordered(sample.weights);
+  }
   for (const double weight : weights_)
     own_weights_.push_back(std::max(weight / std::max(sampled_weight(), 1.0), std::min(weight, 1.0)));
   if (adds_islands) add_islands();

@@ -15,7 +15,8 @@ class Landmarks {
   struct Plan {
     size_t limit;  // the option as applied
     uint64_t seed;
-    size_t drawn = SIZE_MAX;     // A fit that adds rows of its own choice draws fewer.
+    size_t drawn =
+        SIZE_MAX;  // A fit that adds rows of its own choice draws fewer, and keeps near copies apart.
     bool keeps_islands = false;  // see find_islands
 
     Plan with_islands() const { return {limit, seed, drawn, true}; }
@@ -34,6 +35,8 @@ class Landmarks {
   Array<double> weights_up_to(double most) const;
   // The weights as shares of the heaviest, none so small that an eigenproblem would lose it to rounding.
   Array<double> masses() const;
+  // Rows within this squared distance of a landmark were taken for copies of it; see clump_distance.
+  double noise() const { return noise_; }
   bool past_limit() const { return data_.size() > limit_; }
   bool sampled() const { return data_.size() > drawn_; }
   // The most rows that one landmark stands for, if the rows were sampled here or by a sketch; otherwise 0.
@@ -51,6 +54,7 @@ class Landmarks {
   const Dataset& data_;
   size_t limit_;
   size_t drawn_;
+  double noise_ = 0;
   std::optional<NeighborSearch> search_;
   Array<double> weights_;
   Array<double> own_weights_;  // less the rows that the sample has left out

@@ -1,67 +1,20 @@
 #include "rows/dataset.h"
 
 #include "base/error.h"
+#include "rows/measure_encoding.h"
 
 namespace pgu {
-namespace {
-
-SlotStats measure(Context& context, const Layout& layout, const RowStore& store) {
-  if (!Encoding::needs_stats(layout)) return SlotStats();
-  context.set_phase("measuring columns");
-  const size_t width = store.format().width;
-  SlotStats total(width);
-  std::vector<SlotStats> partials;
-  store.scan({.partial_bytes = width * sizeof(SlotStats::Slot)},
-             {[&](size_t slots) { partials.assign(slots, total); },
-              [&](size_t slot, RowStore::StoredTile stored) {
-                RowBatch& tile = stored.rows;
-                layout.apply_log(tile.values);
-                partials[slot].add(tile.values.data(), tile.size(), tile.weights.data());
-              },
-              [&](size_t slot) { total.merge(std::exchange(partials[slot], SlotStats(width))); }});
-  return total;
-}
-
-void point_out_skew(Context& context, const InputSummary& input, const SlotStats& stats) {
-  constexpr double kHeavySkew = 3;
-  const Layout& layout = *input.layout;
-  if (layout.shape() == Shape::kPoint || stats.size() == 0) return;
-  for (size_t c = 0; c < layout.columns().size(); ++c) {
-    const Column& column = layout.columns()[c];
-    const size_t slot = layout.start(c);
-    if (column.kind != ColumnKind::kNumber || column.unit == Unit::kInstant || layout.is_logged(slot))
-      continue;
-    // asinh is nearly straight up to 1, and it only shortens a tail that points away from zero.
-    const double skewness = stats[slot].skewness();
-    if (std::abs(skewness) < kHeavySkew || skewness * stats[slot].mean < 0 || stats[slot].magnitude <= 1)
-      continue;
-    context.notice(
-        "skew " + column.name,
-        formatted("column \"{}\" is heavily skewed, so a few rows may dominate the fit", column.name),
-        formatted("Consider the option {{\"log\": [\"{}\"]}}.", column.name));
-  }
-}
-
-}  // namespace
-
-Encoding make_encoding(Context& context, const InputSummary& input, const SlotStats& stats, double weight) {
-  point_out_skew(context, input, stats);
-  return {input, stats, weight};
-}
 
 Dataset::Dataset(Context& context, const InputSummary& input, const RowStore& store)
-    : context_(context),
-      input_(input),
-      store_(store),
-      encoding_(make_encoding(context, input, measure(context, *input.layout, store), store.weight())) {}
+    : context_(context), input_(input), store_(store), encoding_(measure_encoding(context, input, store)) {}
 
-void Dataset::encode(const Matrix& raw, double* points) const {
+void Dataset::encode(const Matrix& raw, double* points, GapModel::Fill fill) const {
   if (extra_slots() == 0) {
-    encoding_.raw_to_points(raw.data(), raw.rows(), points);
+    encoding_.raw_to_points(raw.data(), raw.rows(), points, fill);
     return;
   }
   for (size_t i = 0; i < raw.rows(); ++i, points += width()) {
-    encoding_.raw_to_points(raw[i], 1, points);
+    encoding_.raw_to_points(raw[i], 1, points, fill);
     std::copy_n(raw[i] + encoding_.layout().slots(), extra_slots(), points + encoding_.width());
   }
 }
@@ -90,7 +43,8 @@ void Dataset::scan(Pass pass, const PassSteps<const Tile&>& steps) const {
     if (!points.empty()) {
       Array<double>& buffer = points[Workers::current_thread()];
       buffer.resize(tile.count * width());
-      encode(rows.values, buffer.data());
+      encode(rows.values, buffer.data(),
+             pass.as_scored || as_scored_ ? GapModel::Fill::kExpected : GapModel::Fill::kDrawn);
       tile.points = buffer.data();
     }
     steps.visit(slot, tile);

@@ -34,6 +34,8 @@ class Dataset {
   Context& context() const { return context_; }
   const InputSummary& input() const { return input_; }
   const Encoding& encoding() const { return encoding_; }
+  // From now on, every pass is Pass::as_scored.
+  void fill_as_scored() { as_scored_ = true; }
   size_t size() const { return store_.rows(); }
   size_t width() const { return encoding_.width() + extra_slots(); }
   double weight() const { return store_.weight(); }
@@ -63,7 +65,7 @@ class Dataset {
 
  private:
   size_t extra_slots() const { return store_.format().width - encoding_.layout().slots(); }
-  void encode(const Matrix& raw, double* points) const;
+  void encode(const Matrix& raw, double* points, GapModel::Fill fill) const;
   void scan(Pass pass, const PassSteps<const Tile&>& steps) const;
   void scan_sample(Pass pass, const PassSteps<const Tile&>& steps, const PointSet& sample) const;
 
@@ -71,9 +73,7 @@ class Dataset {
   const InputSummary& input_;
   const RowStore& store_;
   Encoding encoding_;
+  bool as_scored_ = false;
 };
-
-// Builds the encoding, and points out skewed columns. Streaming fits use it too.
-Encoding make_encoding(Context& context, const InputSummary& input, const SlotStats& stats, double weight);
 
 }  // namespace pgu

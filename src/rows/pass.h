@@ -13,6 +13,7 @@ struct Pass {
   size_t partial_bytes = 0;          // the memory of one task's result
   size_t partial_bytes_per_row = 0;  // beyond that, for each row of the task
   size_t tile_rows = 0;              // 0 for a size that stays in the cache
+  bool as_scored = false;  // Gaps are filled as a scorer fills them, and not by draws; see GapModel::Fill.
 };
 
 // At most `most`, and few enough that a tile ends soon after a cancel.

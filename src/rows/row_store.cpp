@@ -56,15 +56,15 @@ void RowStore::deal_pending() {
     deal_records(context_->pool(), format_, pending_.data(), std::exchange(pending_rows_, 0), buckets_);
 }
 
-void RowStore::reformat(RecordFormat format, Widening widening) {
+void RowStore::reformat(RecordFormat format,
+                        const std::function<bool(Array<double>&, RecordHeader)>& change) {
   deal_pending();
   RowStore wider(*context_, format);
   buckets_.push_back({std::exchange(rows_, {}), 0});
   for (Bucket& bucket : buckets_) {
     bucket.chain.drain_rows(format_, [&](Array<double>& row, RecordHeader header) {
       context_->poll();
-      widening.apply(row);
-      wider.add(row.data(), header);
+      if (change(row, header)) wider.add(row.data(), header);
     });
   }
   *this = std::move(wider);

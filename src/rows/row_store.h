@@ -20,7 +20,9 @@ class RowStore {
 
   const RecordFormat& format() const { return format_; }
   void add(const double* values, RecordHeader header);
-  void reformat(RecordFormat format, Widening widening);
+  // Rewrites every row. `change` returns false for one that is to go.
+  void reformat(RecordFormat format,
+                const std::function<bool(Array<double>& row, RecordHeader header)>& change);
 
   // Puts the rows in canonical order. More may be added afterwards; the rest of this class needs them sorted.
   void sort();

@@ -44,7 +44,8 @@ size_t CrossProducts::column_of(Indicator indicator) const {
              : kNone;
 }
 
-// Moves column i to new_columns[i], among `count` columns. The others are zero.
+// Moves column i to new_columns[i], among `count` columns. The others are zero. Columns that meet are added,
+// and those that go to kNone are dropped.
 void CrossProducts::rearrange(const Array<size_t>& new_columns, size_t count) {
   Array<double> means(count);
   const size_t side = round_up(count, 8);
@@ -58,9 +59,13 @@ void CrossProducts::rearrange(const Array<size_t>& new_columns, size_t count) {
     const Pin source = pin(Pin::kRead);
     for (size_t i = 0; i < columns(); ++i) {
       context_->poll();
-      means[new_columns[i]] = means_[i];
-      for (size_t j = 0; j <= i; ++j)
-        to(new_columns[i], new_columns[j]) = source.data<double>()[i * stride() + j];
+      if (new_columns[i] == kNone) continue;
+      means[new_columns[i]] += means_[i];
+      for (size_t j = 0; j <= i; ++j) {
+        const double times = j != i && new_columns[j] == new_columns[i] ? 2 : 1;
+        if (new_columns[j] != kNone)
+          to(new_columns[i], new_columns[j]) += times * source.data<double>()[i * stride() + j];
+      }
     }
   }
   products_ = std::move(products);
@@ -79,17 +84,29 @@ void CrossProducts::include(std::vector<Indicator> indicators) {
   rearrange(new_columns, slots() + indicators_.size());
 }
 
-void CrossProducts::widen(Widening widening) {
-  Array<size_t> new_columns(columns());
-  for (size_t i = 0; i < columns(); ++i) new_columns[i] = i < widening.at ? i : i + widening.count;
-  rearrange(new_columns, columns() + widening.count);
-  widening.apply(origins_);
-  for (Indicator& indicator : indicators_)
-    indicator.slot += indicator.slot < widening.at ? 0 : widening.count;
-  if (weight_ == 0 || !std::isnan(widening.fill)) return;
-  std::vector<Indicator> missing_so_far(widening.count);
-  for (size_t i = 0; i < widening.count; ++i) missing_so_far[i] = {widening.at + i, kIsMissing};
-  include(missing_so_far);
+void CrossProducts::convert(const Conversion& conversion) {
+  Array<size_t> new_columns(columns(), kNone);
+  Array<double> origins(conversion.slots());
+  std::vector<Indicator> missing_so_far;
+  for (size_t slot = 0; slot < origins.size(); ++slot) {
+    const size_t source = conversion.source(slot);
+    origins[slot] = source != Conversion::kNone ? origins_[source] : conversion.fill(slot);
+    if (source != Conversion::kNone) {
+      new_columns[source] = slot;
+    } else if (weight_ > 0 && std::isnan(origins[slot])) {
+      missing_so_far.push_back({slot, kIsMissing});
+    }
+  }
+  std::vector<Indicator> moved = std::exchange(indicators_, missing_so_far);
+  for (auto& [slot, code] : moved) {
+    slot = new_columns[slot];
+    if (slot != kNone) indicators_.push_back({slot, code = conversion.code(slot, code)});
+  }
+  std::ranges::sort(indicators_);
+  indicators_.erase(std::ranges::unique(indicators_).begin(), indicators_.end());
+  const size_t old_slots = std::exchange(origins_, std::move(origins)).size();
+  for (size_t i = 0; i < moved.size(); ++i) new_columns[old_slots + i] = column_of(moved[i]);
+  rearrange(new_columns, slots() + indicators_.size());
   for (const Indicator& indicator : missing_so_far) means_[column_of(indicator)] = 1;
 }
 
@@ -97,7 +114,7 @@ void CrossProducts::widen(Widening widening) {
 void CrossProducts::expand(const Layout& layout, RowBatch& rows) {
   Matrix& values = rows.values;
   const bool complete =
-      layout.missing() != Missing::kMean || std::isfinite(kernels::tidy_values(values.data(), values.size()));
+      !layout.fills_gaps() || std::isfinite(kernels::tidy_values(values.data(), values.size()));
   const bool plain = complete && !layout.has_categories();
   for (size_t slot = 0; slot < slots(); ++slot) {
     for (size_t i = 0; i < rows.size() && std::isnan(origins_[slot]); ++i) origins_[slot] = values[i][slot];
@@ -214,8 +231,13 @@ Moments CrossProducts::moments(const Encoding& encoding) const {
     if (feature.is_category) {
       // A sample may lack a value that the input has.
       const size_t column = column_of({feature.slot, feature.code});
-      terms.push_back({column == kNone ? 0 : column, column == kNone ? 0 : feature.factor, kNone, 0});
-      moments.mean.push_back(means_[terms.back().column] * terms.back().factor);
+      const size_t nulls = encoding.predicts() && feature.code != kNullCategory
+                               ? column_of({feature.slot, kNullCategory})
+                               : kNone;
+      const double share =
+          column == kNone ? 0 : means_[column] / (nulls == kNone ? 1 : std::max(1 - means_[nulls], 1e-12));
+      terms.push_back({column == kNone ? 0 : column, column == kNone ? 0 : feature.factor, nulls, share});
+      moments.mean.push_back(share * terms.back().factor);
       continue;
     }
     const double origin = std::isnan(origins_[feature.slot]) ? feature.fill : origins_[feature.slot];
@@ -229,6 +251,10 @@ Moments CrossProducts::moments(const Encoding& encoding) const {
   moments.covariance = Matrix(width, width);
   const Pin pinned = pin(Pin::kRead);
   const Triangle products{pinned.data<double>(), stride()};
+  const auto both_known = [&](size_t a, size_t b) {
+    const auto known = [&](size_t flag) { return flag == kNone ? 1 : 1 - means_[flag]; };
+    return known(a) * known(b) + (a == kNone || b == kNone ? 0 : products(a, b) / weight_);
+  };
   const auto with = [&](size_t column, const Term& term) {
     return products(column, term.column) + (term.flag == kNone ? 0 : term.fill * products(column, term.flag));
   };
@@ -238,7 +264,10 @@ Moments CrossProducts::moments(const Encoding& encoding) const {
     for (size_t j = 0; j <= i; ++j) {
       const double product =
           with(term.column, terms[j]) + (term.flag == kNone ? 0 : term.fill * with(term.flag, terms[j]));
-      moments.covariance[i][j] = product / weight_ * term.factor * terms[j].factor;
+      // Rows with a gap in either have added nothing. To predict gaps is to take them for like the others.
+      const double known = encoding.predicts() ? both_known(term.flag, terms[j].flag) : 1;
+      moments.covariance[i][j] =
+          known > 1e-9 ? product / (weight_ * known) * term.factor * terms[j].factor : 0;
     }
   }
   return moments;

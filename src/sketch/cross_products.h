@@ -28,7 +28,7 @@ class CrossProducts {
   // `rows` have had Layout::apply_log, and are overwritten. The arithmetic may go on in the background.
   void add(const Layout& layout, RowBatch& rows);
   void merge(CrossProducts other);
-  void widen(Widening widening);
+  void convert(const Conversion& conversion);
   double weight() const { return weight_; }
   Moments moments(const Encoding& encoding) const;
 

@@ -183,10 +183,10 @@ void PrioritySample::for_each_batch(const std::function<void(RowBatch&)>& visit)
   });
 }
 
-void PrioritySample::reformat(RecordFormat format, Widening widening) {
+void PrioritySample::reformat(RecordFormat format, const Conversion& conversion) {
   std::exchange(chain_, {}).drain_rows(format_, [&](Array<double>& row, RecordHeader header) {
     context_->poll();
-    widening.apply(row);
+    conversion.apply(row);
     format.write(chain_.append(context_->pool(), format.bytes()), row.data(), header);
   });
   format_ = format;

@@ -29,7 +29,7 @@ class PrioritySample {
 
   // `stats` include these rows.
   void add(const Layout& layout, const SlotStats& stats, const RowBatch& rows);
-  void reformat(RecordFormat format, Widening widening);
+  void reformat(RecordFormat format, const Conversion& conversion);
   // Drops rows down to the capacity.
   void thin(const Layout& layout, const SlotStats& stats);
   // Calls visit(rows) with each batch.

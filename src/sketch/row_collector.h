@@ -16,7 +16,11 @@ class RowCollector : public MergingCollector {
 
  private:
   void keep(const double* raw, double weight) override { store_.add(raw, {weight, 1}); }
-  void reformat(Widening widening) override { store_.reformat(format(), widening); }
+  void reformat(const Conversion& conversion) override {
+    store_.reformat(format(), [&](Array<double>& row, RecordHeader header) {
+      return convert_row(conversion, row, header);
+    });
+  }
   void absorb(Sketch& sketch) override;
 
   RowStore store_;

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/envelope.h"
-#include "rows/dataset.h"
 
 namespace pgu {
 
@@ -43,8 +42,7 @@ CrossProducts& Sketch::products() {
   return *products_;
 }
 
-// The pending rows lack the slots of `widening`.
-void Sketch::flush(Widening widening) {
+void Sketch::flush() {
   const Charging charging(&context().pool());
   check_width();
   const size_t slots = layout().slots();
@@ -57,21 +55,12 @@ void Sketch::flush(Widening widening) {
   RowBatch& rows = *batch_;
   if (rows.values.columns() != slots) rows = RowBatch(slots);
   rows.values.reserve_rows(count + 1);
-  if (widening.count == 0) {
-    rows.resize(count);
-    size_t done = 0;
-    pending_.drain(pending_format_.bytes(), [&](const std::byte* records, size_t in_block) {
-      rows.fill(std::exchange(done, done + in_block), pending_format_, records, in_block);
-    });
-  } else {
-    rows.resize(0);
-    pending_.drain_rows(pending_format_, [&](Array<double>& row, RecordHeader header) {
-      widening.apply(row);
-      rows.values.append(row.data());
-      rows.weights.push_back(header.weight);
-      rows.counts.push_back(header.count);
-    });
-  }
+  rows.resize(count);
+  size_t done = 0;
+  pending_.drain(pending_format_.bytes(), [&](const std::byte* records, size_t in_block) {
+    rows.fill(std::exchange(done, done + in_block), pending_format_, records, in_block);
+  });
+
   weight_ += std::reduce(rows.weights.begin(), rows.weights.end());
 
   std::optional<RowBatch> unlogged;
@@ -82,14 +71,12 @@ void Sketch::flush(Widening widening) {
   if (keeps_products_) products().add(layout(), rows);
 }
 
-void Sketch::reformat(Widening widening) {
+void Sketch::reformat(const Conversion& conversion) {
   check_width();
-  Widening logged = widening;
-  if (layout().is_logged(widening.at)) logged.fill = std::asinh(widening.fill);
-  if (stats_.size() > 0) stats_.widen(logged, weight_);
-  if (products_ && widening.count > 0) products_->widen(logged);
-  if (sample_) sample_->reformat(format(), widening);
-  if (input_.rows > 0) flush(widening);
+  if (keeps_stats()) stats_.convert(conversion, weight_);
+  if (products_) products_->convert(conversion);
+  if (sample_) sample_->reformat(format(), conversion);
+  input_.estimated |= conversion.needs_rows() && products_;
   pending_format_ = format();
 }
 
@@ -121,12 +108,15 @@ void Sketch::absorb(Sketch& other) {
   }
 }
 
-Encoding Sketch::encoding() {
+std::pair<Encoding, Moments> Sketch::encode() {
   flush();
-  return make_encoding(context(), input_, stats_, weight_);
+  Encoding encoding(input_, stats_, weight_);
+  Moments moments = products().moments(encoding);
+  if (encoding.predicts())
+    encoding.set_gap_model(
+        GapModel::of_moments(encoding.gap_features(), moments.mean, moments.covariance, input_.rows));
+  return {std::move(encoding), std::move(moments)};
 }
-
-Moments Sketch::moments(const Encoding& encoding) { return products().moments(encoding); }
 
 Value::Object Sketch::info() {
   require_intact(sample_.has_value(), "it has no sample");
@@ -168,9 +158,9 @@ std::string Sketch::write() {
   if (const auto& left_out = layout().source().left_out) {
     envelope.section("LEFT", [&](ByteWriter& out) {
       out.put_count(left_out->size());
-      for (const auto& [name, reason] : *left_out) {
-        out.put_text(name);
-        out.put(reason);
+      for (const LeftOut& column : *left_out) {
+        out.put_text(column.name);
+        out.put(column.reason);
       }
     });
   }
@@ -189,15 +179,15 @@ std::string Sketch::write() {
   return envelope.finish();
 }
 
-std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes) {
+std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes, bool announced) {
   const EnvelopeReader envelope(bytes, StoredKind::kSketch);
   const Layout stored = envelope.section("READ", Layout::read);
   Source source = stored.source();
   if (envelope.has("LEFT")) {
-    source.left_out = envelope.section("LEFT", [](ByteReader& in) {
+    source.left_out = envelope.section("LEFT", [&](ByteReader& in) {
       std::vector<LeftOut> left_out;
       for (size_t left = in.get_count(0, 2 * kMaxColumns); left > 0; --left)
-        left_out.push_back({in.get_text(), in.get_enum(LeftOut::Reason::kAbsent)});
+        left_out.push_back({in.get_text(), in.get_enum(LeftOut::Reason::kManyValues), announced});
       return left_out;
     });
   }

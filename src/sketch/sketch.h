@@ -18,21 +18,22 @@ class Sketch : public MergingCollector {
   Sketch(Context& context, std::shared_ptr<const Layout> layout);
   // If `rows` is absent, the sample is as large as the largest one merged, or of the default size.
   Sketch(Context& context, std::shared_ptr<const Layout> layout, std::optional<size_t> rows, uint64_t seed);
-  static std::unique_ptr<Sketch> read(Context& context, std::string_view bytes);
+  // A stored sketch has announced the columns that it left out, and the state of a parallel worker has not.
+  static std::unique_ptr<Sketch> read(Context& context, std::string_view bytes, bool announced = true);
   std::string write();
 
   const PrioritySample* sample() const { return sample_ ? &*sample_ : nullptr; }
   double weight() const { return weight_; }
-  Encoding encoding();
   // Only without a sample.
-  Moments moments(const Encoding& encoding);
+  std::pair<Encoding, Moments> encode();
   Value::Object info();
 
  private:
   void keep(const double* raw, double weight) override;
-  void reformat(Widening widening) override;
+  void settle() override { flush(); }
+  void reformat(const Conversion& conversion) override;
   void absorb(Sketch& other) override;
-  void flush(Widening widening = {});
+  void flush();
   void check_width();
   CrossProducts& products();
   bool keeps_stats() const { return sample_ || Encoding::needs_stats(layout()); }

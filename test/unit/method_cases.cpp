@@ -1,5 +1,6 @@
 #include "unit/method_cases.h"
 
+#include "model/anomaly.h"
 #include "model/explain.h"
 #include "model/linear_map.h"
 #include "model/mixture.h"
@@ -108,8 +109,7 @@ Array<double> all_outputs(const Model& model, const Table& table) {
       score_projection(model, *projection, point.data(), outputs);
     if (const auto* anomalies = model.offers<Anomalies>()) {
       Scratch scratch;
-      anomalies->anomaly_scores(model.encoding, point.data(), 1, model.normal_clusters(),
-                                &outputs.emplace_back(), scratch);
+      outputs.push_back(anomaly_score(model, *anomalies, raw->data(), point.data(), scratch));
       if (model.ranks) outputs.push_back(model.ranks->share_below(require_finite(outputs.back())));
     }
   }

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "fit/linear_components.h"
+#include "kernels/product.h"
 #include "linalg/dense.h"
 #include "methods/all.h"
 #include "methods/factor/likelihood.h"
@@ -19,11 +20,19 @@ class FactorFit {
  public:
   FactorFit(StreamedRows& rows, AppliedOptions& options) : rows_(rows), options_(options) {
     Matrix covariance = std::move(rows.moments.covariance);
+    for (size_t j = 0; j < covariance.rows(); ++j) total_variance_ += covariance[j][j];
+    // The values of a category exclude each other, which is no common cause. They are taken for independent
+    // counts.
+    for (const auto [first, count] : rows.encoding.category_ranges()) {
+      for (size_t j = first; j < first + count && count > 1; ++j) {
+        std::fill(covariance[j] + first, covariance[j] + j, 0.0);
+        covariance[j][j] = rows.moments.mean[j] * kCategoryFactor;
+      }
+    }
     for (size_t j = 0; j < covariance.rows(); ++j) {
       if (!(covariance[j][j] > 0)) continue;
       varying_.push_back(j);
       deviations_.push_back(std::sqrt(covariance[j][j]));
-      total_variance_ += covariance[j][j];
       log_units_ += std::log(rows.encoding.features()[j].factor / deviations_.back());
     }
     Matrix correlation(size(), size());
@@ -39,7 +48,10 @@ class FactorFit {
   }
 
   Model fit() {
-    const size_t most = std::min(size(), static_cast<size_t>(std::min(rows_.count - 1, 1e9)));
+    // Beyond this, factors have more parameters than the covariance has entries (Ledermann, 1937).
+    const auto width = static_cast<double>(size());
+    const double determined = std::max((2 * width + 1 - std::sqrt(8 * width + 1)) / 2, std::min(width, 1.0));
+    const auto most = static_cast<size_t>(std::min(determined, rows_.count - 1));
     FactorSolution solution{.converged = true};
     if (most > 0)
       solution = options_->n ? likelihood_->maximize(std::min(*options_->n, most), nullptr, kTolerance)
@@ -76,9 +88,6 @@ class FactorFit {
 
   // Goes up in growing strides until the BIC has risen twice, then closes in on its lowest.
   FactorSolution choose(size_t most) {
-    // Beyond this, factors have more parameters than the covariance has entries.
-    const auto width = static_cast<double>(size());
-    most = std::clamp<size_t>(static_cast<size_t>((2 * width + 1 - std::sqrt(8 * width + 1)) / 2), 1, most);
     std::optional<FactorSolution> best;
     size_t best_k = 1;
     const auto improves = [&](size_t k) {
@@ -96,7 +105,32 @@ class FactorFit {
       if (!improves(best_k + stride) && !improves(best_k - std::min(stride, best_k))) stride /= 2;
     }
     FactorSolution polished = likelihood_->maximize(best_k, nullptr, kTolerance);
-    return polished.log_likelihood >= best->log_likelihood ? std::move(polished) : std::move(*best);
+    if (polished.log_likelihood >= best->log_likelihood) best = std::move(polished);
+    // Among many rows the BIC takes any trace of correlation for a factor.
+    while (best->strengths.size() > 1 && count_substantial(*best) < best->strengths.size()) {
+      const size_t k = best->strengths.size();
+      best = likelihood_->maximize(k - 1 - k / 16, nullptr, kTolerance);
+    }
+    return std::move(*best);
+  }
+
+  // The rotated factors that two features share strongly, or many a little.
+  size_t count_substantial(const FactorSolution& solution) const {
+    Matrix loadings(solution.strengths.size(), size());
+    for (size_t c = 0; c < loadings.rows(); ++c) {
+      for (size_t j = 0; j < size(); ++j)
+        loadings[c][j] =
+            solution.directions[c][j] * std::sqrt((solution.strengths[c] - 1) * solution.noise[j]);
+    }
+    loadings = multiply(rows_.context, varimax_rotation(rows_.context, loadings).first, loadings);
+    size_t count = 0;
+    for (size_t c = 0; c < loadings.rows(); ++c) {
+      const std::span own(loadings[c], size());
+      const auto salient =
+          std::ranges::count_if(own, [](double loading) { return std::abs(loading) >= kSalientLoading; });
+      count += salient >= 2 || kernels::dot(own.data(), own.data(), size()) >= 2 ? 1 : 0;
+    }
+    return count;
   }
 
   std::unique_ptr<LinearMap> linear_map(FactorSolution& solution) const {
@@ -145,6 +179,7 @@ const Method factor_fit{.name = "factor",
                         .n = SecondArgument::count("number of factors"),
                         .options = kOptions,
                         .work = fit_factor,
-                        .check = check_covariance_width};
+                        .check = check_covariance_width,
+                        .linear = true};
 
 }  // namespace pgu

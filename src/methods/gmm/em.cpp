@@ -39,7 +39,7 @@ Em::Em(const Dataset& data, const PointSet& sample, Covariance covariance)
 size_t Em::free_parameters(size_t k) const {
   const size_t d = gaussians_.size();
   size_t each = 1 + d;
-  for (const Encoding::CategoryRange range : data_.encoding().category_ranges()) each += range.count - 1;
+  for (const CategoryRange range : data_.encoding().category_ranges()) each += range.count - 1;
   const size_t spread = covariance_ == Covariance::kSpherical ? std::min<size_t>(d, 1)
                                                               : Mixture::whitening_size(covariance_, d);
   return k * each - 1 + (covariance_ == Covariance::kTied ? 1 : k) * spread;
@@ -138,7 +138,7 @@ void Em::whiten(double* covariance, const Array<double>& floors) const {
         double& variance = covariance[i * (i + 3) / 2];
         variance = std::max(variance, floors[i]) * (1 + ridge);
       }
-      if (invert_cholesky_factor(data_.context(), covariance, depth)) return;
+      if (invert_cholesky_factor(covariance, depth, [&] { data_.context().poll(); })) return;
     }
     throw_unsolved("fit the mixture: a covariance is not positive definite");
   }

@@ -3,6 +3,7 @@
 #include "fit/cluster_totals.h"
 #include "fit/initial_centers.h"
 #include "methods/all.h"
+#include "methods/gmm/component_count.h"
 #include "methods/gmm/starts.h"
 #include "methods/gmm/tuning.h"
 #include "methods/kmeans/search_options.h"
@@ -43,8 +44,12 @@ class MixtureFit {
     em_.improve(run, &sample_, tolerance, sample_.complete ? most_steps_ : most_steps_ - 1);
     if (!sample_.complete)
       em_.improve(run, nullptr, options_->given(kTol).value_or(kToleranceOnAllRows), most_steps_);
+    const Structure structure =
+        chooses_ ? judge_mixture(*run.mixture, sample_, choice_.is_settled) : Structure::kNone;
     Model model = describe(std::move(run));
-    if (chooses_) model.facts.emplace_back("criterion", "bic");
+    if (!chooses_) return model;
+    model.facts.emplace_back("criterion", choice_.is_settled ? "bic" : "knee");
+    report_structure(context_, structure, choice_.k == range().most && choice_.k > range().least, model);
     return model;
   }
 
@@ -175,8 +180,11 @@ class MixtureFit {
     em_.floors().set_choosing(true);
     for (Array<double>& scaling : scalings(most_k_)) try_each_k({sample_, std::move(scaling)}, best);
     em_.floors().set_choosing(false);
-    const size_t k = best.mixture->k();
-    return k == 1 ? std::move(best) : best_start(k, std::move(best));
+    const size_t lowest = best.mixture->k();
+    choice_ = choose_components(k_scores_, lowest, most_k_);
+    const size_t k = choice_.k;
+    if (k != lowest) best = {};
+    return k == 1 && best.mixture ? std::move(best) : best_start(k, std::move(best));
   }
 
   void try_each_k(const ScaledSample& scaled, Em::Run& best) {
@@ -255,6 +263,7 @@ class MixtureFit {
   PointSet sample_;
   Em em_;
   size_t restarts_ = 1;
+  ComponentCount choice_{};
   std::vector<KScore> k_scores_;
 };
 

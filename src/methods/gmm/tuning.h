@@ -30,6 +30,15 @@ constexpr size_t kPatience = 4;
 // Each k costs a fit.
 constexpr size_t kDefaultMostComponents = 20;
 
+// Choosing k.
+
+// The last real component gains this many times as much as those after it, which only fit noise.
+constexpr double kAbruptFall = 4;
+// Components past such a fall are ignored if together they gain at most this share.
+constexpr double kUnclaimedGain = 0.1;
+// The mean probability of a row's own component, for two Gaussians that lie 3.3 deviations apart.
+constexpr double kClearCertainty = 0.95;
+
 // Starts.
 
 // The spread within clusters settles after two rounds.

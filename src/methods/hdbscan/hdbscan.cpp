@@ -3,6 +3,7 @@
 #include "methods/all.h"
 #include "neighbors/core_distances.h"
 #include "neighbors/islands.h"
+#include "neighbors/resolution.h"
 #include "neighbors/spanning_tree.h"
 
 namespace pgu {
@@ -13,6 +14,12 @@ constexpr double kMostDefaultSamples = 100;
 // Many rows are smoothed over a fixed share of them: the least that the default sample resolves. All rows
 // and a sample then estimate the same density.
 constexpr double kRowsPerSample = 4000;
+
+// One cluster of all rows begins without this share of them, and must be this many times as stable as its
+// parts: chance always finds some. A row that needs steps this many times as long as the others is noise.
+constexpr double kOutermostShare = 0.05;
+constexpr double kSingleClusterMargin = 2;
+constexpr double kStrayDistance = 3;
 
 constexpr uint32_t kNone = LandmarkLabels::kNoise;
 
@@ -30,7 +37,9 @@ class Hierarchy {
         least_weight_(least_weight),
         sets_(landmarks.size()),
         next_(landmarks.size()),
-        owners_(landmarks.size(), kNone) {
+        owners_(landmarks.size(), kNone),
+        levels_(landmarks.size()),
+        weights_(landmarks.weights()) {
     std::ranges::iota(next_, 0);
     groups_.reserve(landmarks.size());
     for (uint32_t i = 0; i < landmarks.size(); ++i)
@@ -62,8 +71,7 @@ class Hierarchy {
     }
   }
 
-  // The clusters with the most stability in sum, none inside another. All rows together are no candidate,
-  // unless they are one point.
+  // The clusters with the most stability in sum, none inside another.
   LandmarkLabels select() const {
     Array<double> below(clusters_.size());
     Array<uint32_t> chosen(clusters_.size(), kNone);
@@ -75,7 +83,9 @@ class Hierarchy {
       if (cluster.stability >= below[c]) chosen[c] = c;
       below[cluster.parent] += std::max(cluster.stability, below[c]);
     }
-    if (owners_.size() == 1 && !chosen.empty()) chosen[0] = 0;
+    if (!clusters_.empty()) {
+      if (std::optional<LandmarkLabels> single = as_one_cluster(below.back())) return std::move(*single);
+    }
     for (size_t c = clusters_.size(); c-- > 0;) {
       const uint32_t parent = clusters_[c].parent;
       if (parent != kNone && chosen[parent] != kNone) chosen[c] = chosen[parent];
@@ -100,6 +110,28 @@ class Hierarchy {
     uint32_t parent = kNone;
   };
 
+  // All rows as one cluster, if its parts are far less stable. It splits off from nothing, so it is taken to
+  // begin where all but its outermost rows have joined.
+  std::optional<LandmarkLabels> as_one_cluster(double stability_of_parts) const {
+    const auto root = static_cast<uint32_t>(clusters_.size() - 1);
+    double split = 0;
+    for (const Cluster& cluster : clusters_) split = cluster.parent == root ? cluster.reach : split;
+    Array<std::pair<double, double>> joins;
+    for (size_t i = 0; i < owners_.size(); ++i)
+      joins.emplace_back(owners_[i] == root ? levels_[i] : split, weights_[i]);
+    polled_sort(context_, joins, std::greater());
+    auto start = joins.begin();
+    for (double outside = kOutermostShare * sum_of(weights_); (outside -= start->second) >= 0;) ++start;
+    double stability = 0;
+    for (const auto& [level, weight] : std::span(start, joins.end()))
+      stability += weight * (density_at(level) - density_at(start->first));
+    if (split > 0 && stability <= kSingleClusterMargin * stability_of_parts) return std::nullopt;
+    LandmarkLabels single{{}, {start->first * kStrayDistance * kStrayDistance}};
+    for (size_t i = 0; i < owners_.size(); ++i)
+      single.labels.push_back(owners_[i] != root || levels_[i] <= single.reaches[0] ? 0 : kNone);
+    return single;
+  }
+
   // Enough equal rows are a cluster by themselves, if they are core rows before they join any others.
   Group group_below(uint32_t root, double squared) {
     const Group& group = groups_[root];
@@ -122,7 +154,7 @@ class Hierarchy {
       clusters_.emplace_back();
     }
     for (const Group& part : parts) {
-      if (part.cluster == kNone) move_members(part, whole);
+      if (part.cluster == kNone) move_members(part, whole, squared);
       if (part.cluster == whole.cluster) continue;
       const double mass = part.weight * density_at(squared);
       clusters_[whole.cluster].stability += mass;
@@ -134,9 +166,12 @@ class Hierarchy {
   }
 
   // Lists are rings, so that joining two takes one swap.
-  void move_members(const Group& part, Group& whole) {
+  void move_members(const Group& part, Group& whole, double squared) {
     if (whole.cluster != kNone) {
-      for (uint32_t i = part.first; owners_[i] == kNone; i = next_[i]) owners_[i] = whole.cluster;
+      for (uint32_t i = part.first; owners_[i] == kNone; i = next_[i]) {
+        owners_[i] = whole.cluster;
+        levels_[i] = squared;
+      }
     } else if (whole.first == kNone) {
       whole.first = part.first;
     } else {
@@ -151,6 +186,8 @@ class Hierarchy {
   Array<Group> groups_;  // by root
   Array<uint32_t> next_;
   Array<uint32_t> owners_;  // the innermost cluster of each landmark
+  Array<double> levels_;    // the squared distance at which each joined it
+  const Array<double>& weights_;
   Array<Cluster> clusters_;
 };
 
@@ -171,7 +208,10 @@ Model fit_hdbscan(const Dataset& data, AppliedOptions& options) {
     return landmarks.weights_up_to(std::max(rows / kResolvedPoints, 1.0));
   };
 
-  const Array<double> cores = core_distances(landmarks, weights_toward(min_samples), min_samples);
+  Array<double> cores = core_distances(landmarks, weights_toward(min_samples), min_samples);
+  // Rounded rows are no denser than their grid can show.
+  const double step = rounding_step(landmarks.search().points(), landmarks.weights(), landmarks.noise());
+  for (double& core : cores) core = std::max(core, step);
   data.context().set_phase("building the spanning tree");
   Array<Edge> edges = spanning_edges(landmarks, DisjointSets(landmarks.size()), cores);
   polled_sort(data.context(), edges, [](const Edge& a, const Edge& b) {

@@ -201,6 +201,7 @@ const Method ica_fit{
     .n = SecondArgument::count("number of sources"),
     .work = fit_ica,
     .check = check_covariance_width,
+    .linear = true,
     .unconverged = {"the sources kept turning",
                     "Sources that are nearly Gaussian cannot be told apart. Ask for fewer, or use pca_fit."}};
 

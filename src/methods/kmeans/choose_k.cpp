@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "fit/structure.h"
 #include "methods/kmeans/elbow.h"
 #include "methods/kmeans/lloyd.h"
 #include "methods/kmeans/seeding.h"
+#include "methods/kmeans/tuning.h"
 
 namespace pgu {
 namespace {
@@ -87,12 +89,28 @@ std::optional<ErrorCurve> trace_in(Context& context, const PointSet& sample, con
     curve.scores.push_back({k, errors[k], elbow.score(k)});
     if (curve.scores.back().score < curve.scores[curve.best].score) curve.best = k - least;
   }
+  // A few values that repeat exactly are clusters, however evenly they are spaced.
+  const size_t best = least + curve.best;
+  curve.bend = errors[best] <= 1e-12 * errors[1] && best <= kFewClusters ? kLargestBend : elbow.bend(best);
+  curve.errors.assign(errors.begin() + 1, errors.end());
   return curve;
 }
 
 }  // namespace
 
-size_t curve_top(KRange range) { return std::max(range.most * 3 / 2, range.most + 10); }
+void prefer_knee(ErrorCurve& curve, size_t most) {
+  const Array<double> knees =
+      knee_scores(std::span(curve.errors).first(std::min(curve.errors.size(), kKneeClusters)));
+  curve.best = 0;
+  for (size_t i = 0; i < curve.scores.size(); ++i) {
+    KScore& entry = curve.scores[i];
+    entry.score = entry.k <= std::min(most, knees.size()) && entry.k > 1 ? std::optional(knees[entry.k - 1])
+                                                                         : std::nullopt;
+    if (entry.score.value_or(HUGE_VAL) < curve.scores[curve.best].score.value_or(HUGE_VAL)) curve.best = i;
+  }
+}
+
+size_t curve_top(KRange range) { return std::max(range.most, kKneeClusters) * 3 / 2; }
 
 ErrorCurve trace_error_curve(Context& context, const PointSet& sample, const CurvePlan& plan,
                              Random& random) {

@@ -17,11 +17,12 @@ class Elbow {
 
   // Lower is better.
   double score(size_t k) const;
+  // The logarithm of the slope before k over the slope after it, or 0.
+  double bend(size_t k) const;
 
  private:
   size_t top() const { return log_variances_.size() - 1; }
   double slope(size_t from, size_t to) const;
-  double bend(size_t k) const;
 
   Array<double> log_variances_;
   double rows_;

@@ -1,6 +1,7 @@
 #include "fit/initial_centers.h"
 #include "methods/all.h"
 #include "methods/kmeans/choose_k.h"
+#include "methods/kmeans/reference.h"
 #include "methods/kmeans/refine.h"
 #include "methods/kmeans/search.h"
 #include "methods/kmeans/search_options.h"
@@ -20,12 +21,19 @@ class KMeans {
         most_steps_(options.use(kMaxIter)) {}
 
   Model fit() {
+    if (!options_->n && options_->init_centers.rows() == 0) return choose_and_fit();
+    Model model = fit(options_->n.value_or(options_->init_centers.rows()));
+    model.k_scores = {{model.body->k(), sse_of(model), std::nullopt}};
+    return model;
+  }
+
+ private:
+  static double sse_of(const Model& model) { return *find_member(model.facts, "sse")->as<double>(); }
+
+  Model fit(size_t asked) {
     context_.set_phase("searching for centers");
+    random_ = Random(options_->seed);
     const bool has_init = options_->init_centers.rows() > 0;
-    std::optional<ErrorCurve> curve;
-    if (!has_init && !options_->n) curve = choose_k();
-    const size_t asked =
-        curve ? curve->scores[curve->best].k : options_->n.value_or(options_->init_centers.rows());
     k_ = std::max(std::min(asked, data_.size()), options_->init_centers.rows());
     require_storable_clusters(data_, k_);
     tolerance_ =
@@ -44,11 +52,28 @@ class KMeans {
     model.facts.emplace_back("iterations", std::max<size_t>(steps, 1));
     model.facts.emplace_back("converged", converged);
 
-    record_curve(curve, model);
     return model;
   }
 
- private:
+  Model choose_and_fit() {
+    auto [curve, structure] = choose_k();
+    const bool has_elbow = curve.bend >= kLeastBend;
+    Model model = fit(curve.scores[curve.best].k);
+    const auto has_crumb = [&] {
+      return std::ranges::any_of(model.clusters->labels(), [&](uint32_t label) {
+        return model.clusters->share(label) < kLeastUsefulShare;
+      });
+    };
+    while (!has_elbow && curve.best > 0 && has_crumb()) {
+      prefer_knee(curve, curve.scores[curve.best].k - 1);
+      model = fit(curve.scores[curve.best].k);
+    }
+    record_curve(curve, model);
+    model.facts.emplace_back("criterion", has_elbow ? "elbow" : "knee");
+    report_structure(context_, structure, k_ == range().most && k_ > range().least, model);
+    return model;
+  }
+
   KRange range() const {
     const size_t least = options_.use(kKMin, std::min<size_t>(2, options_->given(kKMax).value_or(2)));
     return {least, options_.use(kKMax, std::max(kDefaultMostClusters, least))};
@@ -71,7 +96,8 @@ class KMeans {
     return Subspace(data_, width, importance);
   }
 
-  ErrorCurve choose_k() const {
+  std::pair<ErrorCurve, Structure> choose_k() const {
+    context_.set_phase("choosing the number of clusters");
     // Draws of its own, so that the model is the one that naming the chosen k would give.
     Random random(options_->seed);
     const size_t top = std::min(curve_top(range()), data_.size());
@@ -83,7 +109,18 @@ class KMeans {
     if (!sample.complete)
       sample = resample_by_error(data_, std::move(sample), projection, top, {rows, projection}, random);
     const double remainder = subspace ? subspace->remainder() * data_.weight() : 0;
-    return trace_error_curve(context_, sample, {range(), data_.width(), data_.evidence(), remainder}, random);
+    ErrorCurve curve =
+        trace_error_curve(context_, sample, {range(), data_.width(), data_.evidence(), remainder}, random);
+    sample = {};
+    if (curve.bend < kLeastBend) prefer_knee(curve, kFewClusters);
+    const Structure structure = judge_structure(data_, projection, curve.scores[curve.best].k,
+                                                curve.bend >= kSharpBend, options_->seed);
+    // Where it is allowed, one cluster says that there is none.
+    if (structure == Structure::kNone && range().least == 1) {
+      curve.bend = 0;
+      prefer_knee(curve, 1);
+    }
+    return {std::move(curve), structure};
   }
 
   struct Found {
@@ -124,7 +161,7 @@ class KMeans {
   }
 
   void find_centers() {
-    if (k_ == 1 || (k_ == data_.size() && data_.encoding().is_affine())) {
+    if (k_ == 1 || (k_ == data_.size() && data_.encoding().layout().metric() == Metric::kEuclidean)) {
       Matrix rows = draw_sample(data_, k_).points;
       rows.resize_rows(k_);
       refinement_.emplace(data_, k_, std::move(rows));
@@ -147,21 +184,16 @@ class KMeans {
     refinement_->measure();
   }
 
-  void record_curve(std::optional<ErrorCurve>& curve, Model& model) const {
-    const double sse = *find_member(model.facts, "sse")->as<double>();
-    if (!curve) {
-      model.k_scores = {{model.body->k(), sse, std::nullopt}};
-      return;
-    }
+  void record_curve(ErrorCurve& curve, Model& model) const {
+    const double sse = sse_of(model);
     // Estimates are brought in line with the one error that is known, which also turns chords into meters.
-    const double estimate = curve->scores[curve->best].loss;
-    if ((!curve->is_exact || data_.encoding().layout().metric() != Metric::kEuclidean) && estimate > 0 &&
+    const double estimate = curve.scores[curve.best].loss;
+    if ((!curve.is_exact || data_.encoding().layout().metric() != Metric::kEuclidean) && estimate > 0 &&
         sse > 0) {
-      for (KScore& score : curve->scores) score.loss *= sse / estimate;
+      for (KScore& score : curve.scores) score.loss *= sse / estimate;
     }
-    curve->scores[curve->best].loss = sse;
-    model.k_scores = std::move(curve->scores);
-    model.facts.emplace_back("criterion", "elbow");
+    curve.scores[curve.best].loss = sse;
+    model.k_scores = std::move(curve.scores);
   }
 
   const Dataset& data_;

@@ -87,7 +87,8 @@ Matrix Refinement::worst_rows(const Matrix& centers, size_t count) const {
   Array<Candidate> worst;
   data_.reduce(
       {.work_per_row = static_cast<double>(centers.size()),
-       .partial_bytes = count * (width + 8) * sizeof(double)},
+       .partial_bytes = count * (width + 8) * sizeof(double),
+       .as_scored = true},
       [] { return Partial(); },
       [&](Partial& partial, const Tile& tile) {
         Array<uint32_t> labels(tile.count);

@@ -71,4 +71,22 @@ constexpr double kSteepestTrend = 2;
 // However many dimensions there are, splitting a cluster gains this much by fitting its noise.
 constexpr double kFlattestTrend = 0.03;
 
+// An elbow counts from this bend, which noise in the curve seldom reaches. Sharp is more than an even square
+// has at 4.
+constexpr double kLeastBend = 0.45;
+constexpr double kSharpBend = 0.55;
+// Without an elbow, the knee is taken from the curve up to here, whatever "k_max" is.
+constexpr size_t kKneeClusters = 20;
+// A cluster with a smaller share is no use where none stands out.
+constexpr double kLeastUsefulShare = 0.005;
+
+// Judging the structure.
+
+// A few searches on this many rows cost little beside the curve.
+constexpr size_t kReferenceRows = 2048;
+// A sum of this many rows is close to a Gaussian.
+constexpr size_t kMixedRows = 12;
+// By how many deviations the rows must beat a reference.
+constexpr double kReferenceDeviations = 2.5;
+
 }  // namespace pgu

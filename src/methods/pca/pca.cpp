@@ -28,6 +28,7 @@ const Method pca_fit{.name = "pca",
                      .n = SecondArgument::count("number of components"),
                      .options = kOptions,
                      .work = fit_pca,
-                     .check = check_covariance_width};
+                     .check = check_covariance_width,
+                     .linear = true};
 
 }  // namespace pgu

@@ -4,6 +4,7 @@
 #include "kernels/product.h"
 #include "linalg/smooth_modes.h"
 #include "methods/all.h"
+#include "methods/kmeans/reference.h"
 #include "methods/kmeans/search.h"
 #include "methods/spectral/coarsening.h"
 #include "methods/spectral/tuning.h"
@@ -16,9 +17,8 @@ constexpr Option<size_t> kNeighbors = neighbors_option(15);
 
 // A Gaussian of the distance, in units of how far the two ends look for their neighbors (Zelnik-Manor and
 // Perona).
-SparseMatrix affinities(const Landmarks& landmarks, size_t neighbors) {
+SparseMatrix affinities(const Landmarks& landmarks, const SparseMatrix& nearest, double sharpness) {
   const double least_density = std::clamp(kFewRows / static_cast<double>(landmarks.data().size()), 1e-3, 1.0);
-  const SparseMatrix nearest = nearest_neighbors(landmarks, neighbors);
   Array<double> reaches(landmarks.size());
   Array<double> roots = landmarks.masses();
   for (size_t i = 0; i < landmarks.size(); ++i) {
@@ -32,7 +32,7 @@ SparseMatrix affinities(const Landmarks& landmarks, size_t neighbors) {
     const double density =
         std::clamp(std::pow(median / std::max(reaches[i], reaches[j]), 2), least_density, 1.0);
     const double affinity = span ? kBridgeAffinity * std::pow(1e-3, *span)
-                                 : std::max(std::exp(-kSharpness * spread), kLeastAffinity) * density;
+                                 : std::max(std::exp(-sharpness * spread), kLeastAffinity) * density;
     return affinity * (roots[i] * roots[j]);
   });
 }
@@ -87,25 +87,64 @@ struct Partition {
   Array<uint32_t> labels;
   std::vector<KScore> gaps;
   bool converged = true;
+  bool is_clear = false;
 };
 
+// Leaves out the eigenvectors that live on a small share of the rows.
+void drop_islands(Modes& modes, const Array<double>& volumes) {
+  const double total = sum_of(volumes);
+  std::vector<size_t> kept;
+  for (size_t m = 0; m < modes.values.size(); ++m) {
+    // Its mean square is 1, so this is the inverse of the share that it lives on.
+    double peakedness = 0;
+    for (size_t i = 0; i < volumes.size(); ++i)
+      peakedness += volumes[i] / total * std::pow(modes.vectors[m][i], 4);
+    if (peakedness * kIslandShare <= 1) kept.push_back(m);
+  }
+  if (kept.size() < 2) return;
+  for (size_t m = 0; m < kept.size(); ++m) {
+    modes.values[m] = modes.values[kept[m]];
+    if (kept[m] != m) modes.vectors.set_row(m, modes.vectors[kept[m]]);
+  }
+  modes.values.resize(kept.size());
+}
+
+enum class Aim : uint8_t { kShapes, kFewLargeParts };
+
 // `k` is from 2 to one less than the landmarks, and there are at least 3 of those.
-Partition cut_graph(const Landmarks& landmarks, size_t neighbors, std::optional<size_t> k, uint64_t seed) {
+Partition cut_graph(const Landmarks& landmarks, const SparseMatrix& nearest, std::optional<size_t> k, Aim aim,
+                    uint64_t seed) {
   Context& context = landmarks.context();
-  const Coarsening coarsening(context, affinities(landmarks, neighbors), landmarks.weights(),
-                              std::max(kCoarseNodes, 16 * k.value_or(0)));
+  const Coarsening coarsening(context, affinities(landmarks, nearest, aim == Aim::kShapes ? kSharpness : 1),
+                              landmarks.weights(), std::max(kCoarseNodes, 16 * k.value_or(0)));
   const Coarsening::Level& graph = coarsening.coarsest();
   // The upper eigenvalues tell of single rows, not of clusters.
   const size_t count = k ? *k - 1 : std::clamp<size_t>(graph.links.size() / 2, 2, kMostChosenClusters);
-  const Modes modes = smooth_modes(context, laplacian(context, graph.links), graph.volumes, count, seed);
+  Modes modes = smooth_modes(context, laplacian(context, graph.links), graph.volumes, count, seed);
   Partition partition{k.value_or(0), {}, {}, modes.converged};
   if (!k) {
+    if (aim == Aim::kFewLargeParts) drop_islands(modes, graph.volumes);
     partition.gaps = eigengaps(modes.values);
-    partition.k = std::ranges::max_element(partition.gaps, {}, &KScore::score)->k;
+    for (KScore& gap : partition.gaps) {
+      // Ratios favor the first cut. Differences weigh a few clusters alike.
+      if (aim == Aim::kFewLargeParts)
+        gap.score = gap.k <= kFewClusters ? std::optional(modes.values[gap.k - 1] - gap.loss) : std::nullopt;
+    }
+    const KScore& widest = *std::ranges::max_element(partition.gaps, {}, &KScore::score);
+    partition.k = widest.k;
+    partition.is_clear = aim == Aim::kShapes && widest.score >= kClearGap;
   }
   partition.labels =
       coarsening.refine(cluster_nodes(context, modes, graph.weights, partition.k, seed), partition.k);
   return partition;
+}
+
+// The widest gap may only set islands apart from all the rest, or be one of many narrow ones.
+bool is_useful(const Partition& partition, const Array<double>& weights) {
+  Array<double> sizes(partition.k);
+  for (size_t i = 0; i < weights.size(); ++i) sizes[partition.labels[i]] += weights[i];
+  std::ranges::sort(sizes, std::greater());
+  return (partition.is_clear || partition.k <= kFewClusters) && sizes[1] >= kIslandShare * sizes[0];
 }
 
 // k-means on the leading eigenvectors of the neighbor graph (Ng, Jordan and Weiss).
@@ -117,7 +156,10 @@ Model fit_spectral(const Dataset& data, AppliedOptions& options) {
   if (partition.k == size) {
     std::ranges::iota(partition.labels, 0);
   } else if (partition.k > 1) {
-    partition = cut_graph(landmarks, neighbors, options->n, options->seed);
+    const SparseMatrix nearest = nearest_neighbors(landmarks, neighbors);
+    partition = cut_graph(landmarks, nearest, options->n, Aim::kShapes, options->seed);
+    if (!options->n && !is_useful(partition, landmarks.weights()))
+      partition = cut_graph(landmarks, nearest, {}, Aim::kFewLargeParts, options->seed);
   }
   Model model =
       cluster_model(landmarks, landmarks.search().points(),
@@ -125,6 +167,11 @@ Model fit_spectral(const Dataset& data, AppliedOptions& options) {
   options.record(kNeighbors, std::max<size_t>(neighbors, 1));
   if (!partition.gaps.empty()) model.facts.emplace_back("criterion", "eigengap");
   model.k_scores = std::move(partition.gaps);
+  if (!options->n)
+    report_structure(
+        data.context(),
+        partition.is_clear ? Structure::kClear : judge_structure(data, {}, partition.k, false, options->seed),
+        false, model);
   return model;
 }
 

@@ -6,6 +6,10 @@ namespace pgu {
 
 // Each candidate costs an eigenvector.
 constexpr size_t kMostChosenClusters = 40;
+// Of eigenvalues. A line without clusters has a ratio of 4 between its first two.
+constexpr double kClearGap = 6;
+// Groups that are this much smaller than the rest are islands, and no answer to how the rows divide.
+constexpr double kIslandShare = 0.03;
 // The eigenvectors are those of a graph of at most about this many nodes.
 constexpr size_t kCoarseNodes = 3000;
 // The affinity is narrow, so that many neighbors keep a cluster connected without blurring a thin gap.

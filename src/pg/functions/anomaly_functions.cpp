@@ -1,4 +1,4 @@
-#include "base/error.h"
+#include "model/anomaly.h"
 #include "pg/functions/score_site.h"
 #include "pg/runtime/datum.h"
 
@@ -8,10 +8,7 @@ namespace {
 std::optional<double> anomaly_of(FunctionCallInfo fcinfo, ScoreSite& site, const CachedModel& cached) {
   const double* point = site.point(fcinfo, cached);
   if (point == nullptr) return std::nullopt;
-  double score = 0;
-  cached.anomalies->anomaly_scores(cached.model.encoding, point, 1, cached.model.normal_clusters(), &score,
-                                   site.scratch);
-  return require_finite(score);
+  return anomaly_score(cached.model, *cached.anomalies, site.raw(), point, site.scratch);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // model_info, and the readers of clustering models.
 
 #include "base/envelope.h"
+#include "base/error.h"
+#include "model/readable.h"
 #include "pg/functions/model_cache.h"
 #include "pg/input/json.h"
 #include "pg/runtime/datum.h"
@@ -16,6 +18,31 @@ const Model& clustering_of(FunctionCallInfo fcinfo, const char* function) {
   const Model& model = model_of(fcinfo);
   require_kind<Clustering>(model, function, "a clustering model");
   return model;
+}
+
+Datum profile(FunctionCallInfo fcinfo, const char* function, bool with_texts) {
+  const Model& model = clustering_of(fcinfo, function);
+  const std::vector<std::string> names = model.encoding.feature_names();
+  std::vector<ClusterTable::ProfileRow> cluster;
+  std::vector<double> means(names.size());
+  std::vector<double> overall(names.size());
+  RowWriter rows(fcinfo);
+  model.clusters->for_each_profile_row([&](const ClusterTable::ProfileRow& next) {
+    // A time of day takes two features to tell.
+    cluster.push_back(next);
+    means[next.feature] = require_finite(next.mean);
+    overall[next.feature] = require_finite(next.overall_mean);
+    if (cluster.size() < names.size()) return;
+    for (const ClusterTable::ProfileRow& row : std::exchange(cluster, {})) {
+      const auto text = [&](const std::vector<double>& values) {
+        return with_texts ? text_datum(readable_value(model.encoding, row.feature, values)) : 0;
+      };
+      rows.add({Int32GetDatum(row.cluster), text_datum(names[row.feature]), float_datum(row.mean),
+                float_datum(row.deviation), float_datum(row.overall_mean), float_datum(row.z), text(means),
+                text(overall)});
+    }
+  });
+  return 0;
 }
 
 }  // namespace
@@ -43,16 +70,8 @@ PGU_ENTRY(cluster_centers) {
   return 0;
 }
 
-PGU_ENTRY(cluster_profile) {
-  const Model& model = clustering_of(fcinfo, "cluster_profile");
-  const std::vector<std::string> names = model.encoding.feature_names();
-  RowWriter rows(fcinfo);
-  model.clusters->for_each_profile_row([&](const ClusterTable::ProfileRow& row) {
-    rows.add({Int32GetDatum(row.cluster), text_datum(names[row.feature]), float_datum(row.mean),
-              float_datum(row.deviation), float_datum(row.overall_mean), float_datum(row.z)});
-  });
-  return 0;
-}
+PGU_ENTRY(cluster_profile) { return profile(fcinfo, "cluster_profile", false); }
+PGU_ENTRY(cluster_profile_readable) { return profile(fcinfo, "cluster_profile_readable", true); }
 
 PGU_ENTRY(cluster_k_scores) {
   const Model& model = model_of(fcinfo);

@@ -58,7 +58,7 @@ bool ScoreSite::read_row(Datum features, const CachedModel& cached) {
   }
   if (unlikely(bound_columns_ != cached.column_list)) {
     bound_columns_.reset();
-    rows_->bind(layout.columns(), match_columns(layout, rows_->names(), rows_->shape()));
+    rows_->bind(layout, match_columns(layout, rows_->names(), rows_->shape()));
     bound_columns_ = cached.column_list;
   }
   rows_->read(row, layout, raw_);

@@ -15,13 +15,14 @@ HeapTupleHeader FitReader::row_of(Datum features) {
   if (likely(rows_ && rows_->reads(row))) return row;
   rows_.emplace(row);
   ColumnChoice choice = choose_columns(rows_->offer(), rows_->shape(), options_);
-  rows_->bind(choice.source.columns, choice.positions);
+
   if (!layout_) {
     layout_ = std::make_shared<Layout>(std::move(choice.source), options_);
   } else if (choice.source.columns != layout_->columns()) {
     throw Error(Fault::kWrongType, "expected rows of one type, got rows with different columns",
                 "Cast the rows to a common type.");
   }
+  rows_->bind(*layout_, choice.positions);
   return row;
 }
 
@@ -43,10 +44,12 @@ void FitReader::read_row(HeapTupleHeader row, Collector& collector) {
     constexpr size_t kMostRemembered = 64;
     if (widened_.size() > kMostRemembered) widened_.clear();
     std::shared_ptr<const Layout>& wider = widened_[collector.input().layout];
-    if (!wider || wider->columns()[found->column].width != found->width)
-      wider = collector.layout().with_width(found->column, found->width);
+    const auto [column, width, srid, in_degrees] = *found;
+    if (!wider || wider->columns()[column].width != width || wider->columns()[column].srid != srid ||
+        wider->slots() != collector.layout().slots() + width)
+      wider = collector.layout().with_block(column, width, srid, in_degrees);
     require_fittable_width(fit_, wider->slots());
-    collector.widen(wider);
+    collector.convert(wider);
   }
 }
 

@@ -108,7 +108,7 @@ double number_to_double(Form form, Datum datum) {
 
 std::optional<double> text_to_double(Unit unit, std::string_view text) {
   if (unit == Unit::kInstant) return parse_instant(text);
-  if (unit == Unit::kTimeOfDay) return parse_time_of_day(text);
+  if (unit == Unit::kTimeOfDay || unit == Unit::kClock) return parse_time_of_day(text);
   if (const std::optional<double> number = parse_number(text)) return number;
   if (unit == Unit::kMoney) return parse_money(text);
   if (unit != Unit::kInterval) return std::nullopt;

@@ -106,6 +106,15 @@ void read_dense_vector(Form form, std::string_view bytes, std::vector<double>& v
     out[i] = half_to_double(load_unaligned<uint16_t>(bytes.data() + kHeader + 2 * i));
 }
 
+// A 32-bit length, then the bits from the highest of each byte on.
+void read_bits(std::string_view bytes, std::vector<double>& values) {
+  constexpr size_t kHeader = 4;
+  const size_t count = load_unaligned<uint32_t>(bytes.data());
+  double* out = sized(values, count);
+  for (size_t i = 0; i < count; ++i)
+    out[i] = static_cast<uint8_t>(bytes[kHeader + i / 8]) >> (7 - i % 8) & 1U;
+}
+
 // sparsevec: the length, the number of entries, 32 unused bits, their indexes from 0, their values.
 void read_sparse_vector(std::string_view bytes, std::vector<double>& values) {
   constexpr size_t kHeader = 12;
@@ -139,6 +148,8 @@ void PointReader::read(Datum datum, Unit unit, std::vector<double>& values) {
     case Form::kVector:
     case Form::kHalfVector:
       return read_dense_vector(type_.form, content_bytes(datum), values);
+    case Form::kBits:
+      return read_bits(content_bytes(datum), values);
     case Form::kSparseVector:
       return read_sparse_vector(content_bytes(datum), values);
     case Form::kPoint:
@@ -233,7 +244,7 @@ void read_json_numbers(const Value& json, Unit unit, std::string_view name, std:
     if (const auto* flag = item.as<bool>()) number = *flag ? 1 : 0;
     if (const auto* text = item.as<std::string>()) number = text_to_double(unit, *text);
     if (number) return *number;
-    const bool is_time = unit == Unit::kInstant || unit == Unit::kTimeOfDay;
+    const bool is_time = unit == Unit::kInstant || unit == Unit::kTimeOfDay || unit == Unit::kClock;
     throw Error(item.as<std::string>() != nullptr ? Fault::kBadText : Fault::kWrongType,
                 formatted("expected {}{}, got {}", is_time ? "an ISO 8601 time" : "a number",
                           name.empty() ? "" : " in " + in_quotes(name), item.describe()),
@@ -251,7 +262,7 @@ void read_json_numbers(const Value& json, Unit unit, std::string_view name, std:
   values.clear();
   // to_jsonb writes a vector as a string.
   const auto* text = json.as<std::string>();
-  if (text != nullptr && (text->starts_with('[') || text->starts_with('{')))
+  if (text != nullptr && (text->starts_with('[') || text->starts_with('{') || is_bit_string(*text)))
     return parse_number_list(*text, values);
   if (!json.is_null()) append(json);
   require_feature_count(static_cast<double>(values.size()));

@@ -14,6 +14,10 @@ namespace {
 
 // An empty block is missing, as NULL is.
 void place_block(const Column& column, const std::vector<double>& block, double* slots) {
+  if (column.unit == Unit::kClock && block.size() == 1) {
+    std::ranges::copy(clock_point(block[0]), slots);
+    return;
+  }
   if (block.empty()) {
     std::fill_n(slots, column.width, kMissing);
   } else if (block.size() == column.width) {
@@ -96,28 +100,35 @@ std::vector<OfferedColumn> RowReader::offer() const {
   std::vector<OfferedColumn> offered;
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Type& type = fields_[i].type;
+    const bool is_block = type.is_block() || type.is_place();
     const ColumnKind kind = type.is_category() ? ColumnKind::kCategory
-                            : type.is_block()  ? ColumnKind::kBlock
+                            : is_block         ? ColumnKind::kBlock
                                                : ColumnKind::kNumber;
-    const bool usable = type.is_category() || type.is_block() || type.is_number();
-    offered.push_back({{names_[i], kind, type.unit(), type.is_block() ? 0U : 1U},
+    const bool usable = type.is_category() || is_block || type.is_number();
+    offered.push_back({{names_[i], kind, type.unit(), is_block ? 0U : 1U},
                        usable ? "" : type.name(),
-                       type.form == Form::kUuid || fields_[i].attribute == key});
+                       type.form == Form::kUuid || fields_[i].attribute == key,
+                       type.is_text(),
+                       type.may_be_category()});
   }
   return offered;
 }
 
-void RowReader::bind(const std::vector<Column>& columns, const std::vector<size_t>& positions) {
+void RowReader::bind(const Layout& layout, const std::vector<size_t>& positions) {
+  const std::vector<Column>& columns = layout.columns();
   for (size_t c = 0; c < columns.size(); ++c) {
     const Type& type = fields_[positions[c]].type;
     const std::string& name = columns[c].name;
     // Text is parsed where a number is needed: that is what a literal or an untyped parameter is.
     const bool is_number = type.is_number() && type.form != Form::kBoolean;
-    if (columns[c].kind == ColumnKind::kCategory && !type.is_category())
+    if (columns[c].kind == ColumnKind::kCategory && !type.is_category() &&
+        !(type.may_be_category() && std::ranges::contains(*layout.options().categories, name)))
       throw_wrong_type(name, "a category", "type " + type.name());
-    if (columns[c].kind == ColumnKind::kNumber && !is_number && !type.is_text())
+    const bool needs_number = columns[c].kind == ColumnKind::kNumber || columns[c].unit == Unit::kClock;
+    if (needs_number && !is_number && !type.is_text())
       throw_wrong_type(name, "a number", "type " + type.name());
-    if (columns[c].kind == ColumnKind::kBlock && !type.is_block() && !type.is_text()) {
+    if (columns[c].kind == ColumnKind::kBlock && !needs_number && !type.is_block() && !type.is_place() &&
+        !type.is_text()) {
       throw_wrong_type(name, "an array or vector", "type " + type.name());
     }
   }
@@ -140,6 +151,9 @@ void RowReader::read_numbers(Field& field, const Column& column) {
     return read_json_numbers(to_utf8(text_of(field.type.form, datum)), column.unit, column.name, block_);
   if (!field.numbers) field.numbers.emplace(field.type);
   field.numbers->read(datum, column.unit, block_);
+  if (!field.type.is_place() || block_.empty()) return;
+  require_same_srid(column, field.numbers->srid());
+  block_.resize(2);
 }
 
 std::optional<RowReader::NewWidth> RowReader::read(HeapTupleHeader row, const Layout& layout, RawRow& out) {
@@ -150,22 +164,26 @@ std::optional<RowReader::NewWidth> RowReader::read(HeapTupleHeader row, const La
   std::optional<NewWidth> new_width;
   double* slot = out.slots.data();
   for (size_t c = 0; c < columns.size(); slot += columns[c++].width) {
-    Field& field = fields_[positions_[c]];
+    Field& field = fields_[positions_[columns[c].index]];
     const Datum datum = datums_[field.attribute];
     const bool is_null = nulls_[field.attribute];
     if (columns[c].kind == ColumnKind::kCategory) {
       const CategoryReader::Category category =
-          is_null ? CategoryReader::Category{{}, kMissing} : field.categories.read(columns[c].unit, datum);
-      out.texts[c] = category.text;
+          is_null ? CategoryReader::Category() : field.categories.read(columns[c].unit, datum);
+      out.texts[c] = category.value;
       *slot = category.code;
-    } else if (field.type.is_number()) {
+    } else if (columns[c].kind == ColumnKind::kNumber && field.type.is_number()) {
       *slot = is_null                            ? kMissing
               : field.type.form == Form::kFloat8 ? DatumGetFloat8(datum)
                                                  : number_to_double(field.type.form, datum);
     } else {
       read_numbers(field, columns[c]);
       place_block(columns[c], block_, slot);
-      if (columns[c].width == 0 && !block_.empty() && !new_width) new_width = {c, block_.size()};
+      if (columns[c].width == 0 && !block_.empty() && !new_width) {
+        const bool is_place = field.type.is_place();
+        new_width = {c, block_.size(), is_place ? field.numbers->srid() : std::nullopt,
+                     is_place && field.numbers->in_degrees()};
+      }
     }
   }
   return new_width;
@@ -197,15 +215,21 @@ void read_json_object(const Value::Object& object, const Layout& layout, RawRow&
     const Value& value = object[positions[c]].second;
     double* slot = out.slots.data() + layout.start(c);
     if (column.kind != ColumnKind::kCategory) {
-      read_json_numbers(value, column.unit, column.name, block);
+      // to_jsonb writes a PostGIS point as GeoJSON.
+      const auto* place = column.srid ? value.as<Value::Object>() : nullptr;
+      const Value* coordinates = place != nullptr ? find_member(*place, "coordinates") : nullptr;
+      read_json_numbers(coordinates != nullptr ? *coordinates : value, column.unit, column.name, block);
       place_block(column, block, slot);
     } else if (value.as<Value::List>() != nullptr || value.as<Value::Object>() != nullptr) {
       throw_wrong_type(column.name, "a category", value.describe());
     } else {
       const std::string text =
           value.as<std::string>() != nullptr ? *value.as<std::string>() : value.describe();
-      if (!value.is_null()) out.texts[c] = normalize_category(column.unit, to_server_text(text));
-      *slot = value.is_null() ? kMissing : category_code(out.texts[c]);
+      const CategoryReader::Category category =
+          value.is_null() ? CategoryReader::Category()
+                          : CategoryReader::of_text(column.unit, to_server_text(text));
+      out.texts[c] = category.value;
+      *slot = category.code;
     }
   }
 }

@@ -9,7 +9,7 @@ namespace pgu::pg {
 // A raw row as read, before Layout::prepare.
 struct RawRow {
   std::vector<double> slots;
-  std::vector<std::string_view> texts;  // by column; with null data unless it is a category's value
+  std::vector<CategoryText> texts;  // by column
 };
 
 [[noreturn]] void throw_wrong_width(const Column& column, size_t width);
@@ -22,6 +22,8 @@ class RowReader {
   struct NewWidth {
     size_t column;
     size_t width;
+    std::optional<int32_t> srid;
+    bool in_degrees;
   };
 
   // `row` is a sample of the type.
@@ -36,8 +38,8 @@ class RowReader {
   Shape shape() const { return shape_; }
   const std::vector<std::string>& names() const { return names_; }
   std::vector<OfferedColumn> offer() const;
-  // Takes column i of layouts like this one from the row's column positions[i].
-  void bind(const std::vector<Column>& columns, const std::vector<size_t>& positions);
+  // Takes column i of this layout, and of those that come from it, from the row's column positions[i].
+  void bind(const Layout& layout, const std::vector<size_t>& positions);
 
   // Blocks of unknown width are left out of `out`. Returns the first of them that has a value.
   std::optional<NewWidth> read(HeapTupleHeader row, const Layout& layout, RawRow& out);

@@ -34,6 +34,7 @@ enum class Form : uint8_t {
   kArray,
   kVector,
   kHalfVector,
+  kBits,
   kSparseVector,
   // The rest.
   kPoint,
@@ -59,6 +60,10 @@ struct Type {
   bool is_category() const { return form >= Form::kBoolean && form <= Form::kEnum; }
   bool is_text() const { return is_category() && form != Form::kBoolean && form != Form::kEnum; }
   bool is_block() const { return form >= Form::kArray && form <= Form::kSparseVector; }
+  bool may_be_category() const {
+    return is_category() || form <= Form::kNumeric || form == Form::kDate || form == Form::kUuid;
+  }
+  bool is_place() const { return form == Form::kGeometry || form == Form::kGeography; }
   bool fits_float() const;
   Unit unit() const;
   std::string name() const;

@@ -72,7 +72,7 @@ class RowWriter {
     MemoryContextDelete(row_memory_);
   }
 
-  // Frees all that was allocated since the last row.
+  // Columns past those of the result are ignored. Frees all that was allocated since the last row.
   void add(std::initializer_list<std::optional<Datum>> columns);
 
  private:

@@ -28,7 +28,7 @@ static_assert(std::size(kSqlstates) == std::to_underlying(Fault::kUnsupported) +
 
 // Outlives the exception without allocating.
 struct Report {
-  using Text = std::array<char, 1024>;
+  using Text = std::array<char, 8192>;
   int sqlstate;
   Text message;
   Text hint;
