@@ -23,7 +23,10 @@ Layout::Layout(Source source, const ReadOptions& options)
     category_slots_[start(c)] = true;
   }
 
-  options_.metric = options.metric.value_or(source_.geographic ? Metric::kHaversine : Metric::kEuclidean);
+  // One number has no direction, and neither has a place on a map.
+  const bool is_vector = shape() == Shape::kPoint && slots() > 1 && !columns().front().srid;
+  const Metric usual = options.prefers_cosine && is_vector ? Metric::kCosine : Metric::kEuclidean;
+  options_.metric = options.metric.value_or(source_.geographic ? Metric::kHaversine : usual);
   if (options.earlier) inherit(*std::exchange(options_.earlier, nullptr));
   const bool measurements = shape() != Shape::kPoint && metric() != Metric::kHaversine;
   options_.scale = options_.scale.value_or(measurements ? Scale::kStandard : Scale::kNone);

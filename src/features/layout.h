@@ -26,6 +26,7 @@ struct ReadOptions {
   std::optional<Scale> scale;
   std::optional<Missing> missing;
   std::optional<Metric> metric;
+  bool prefers_cosine = false;  // as the default for a list of numbers
   Value::Object fills;
   std::optional<std::vector<std::string>> log;
   bool log_all = false;

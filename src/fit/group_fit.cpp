@@ -52,6 +52,7 @@ void GroupFit::merge(Sketch& sketch) {
     sketch_reading_ = std::make_shared<Layout>(source, reading);
     require_same_reading(sketch.layout(), *sketch_reading_);
     reading.metric = options_->read.metric;
+    reading.prefers_cosine = options_->read.prefers_cosine;
     if (reading.metric.value_or(source.geographic ? Metric::kHaversine : Metric::kEuclidean) ==
         Metric::kHaversine) {
       reading.scale = Scale::kNone;
@@ -88,10 +89,12 @@ void GroupFit::send_notices(double skipped) const {
         "Name a column in the option \"columns\" to use it, or in \"exclude\" to drop this notice.");
   }
   if (skipped > 0) {
+    const bool is_cosine =
+        (collector_ ? collector_->layout().metric() : options_->read.metric) == Metric::kCosine;
     context_.notice(
         "skipped",
-        options_->read.metric == Metric::kCosine ? "rows with missing values, or all zeros, were skipped"
-                                                 : "rows with missing values were skipped",
+        is_cosine ? "rows with missing values, or all zeros, were skipped"
+                  : "rows with missing values were skipped",
         "model_info gives their number as rows_skipped. The option \"missing\" can fill them in.");
   }
 }

@@ -133,6 +133,7 @@ FitOptions parse_options(const Method& method, std::optional<double> n, const Va
   FitOptions options{&method};
   if (n) parse_n(*n, options);
   if (!method.takes(kMetricOption.key)) options.read.metric = Metric::kEuclidean;
+  options.read.prefers_cosine = method.prefers_cosine;
   std::vector<OptionSpec> table(std::from_range, kCommonOptions);
   for (const OptionSpec* option : method.options) table.push_back(*option);
   const Value::Object members =
