@@ -3,6 +3,12 @@
 @function cluster_assign(model bytea, features anycompatible) integer
 The cluster of a row, from 1. 0 is noise, for density models.
 
+@function cluster_assign(model bytea, features anycompatible, level integer) integer
+The cluster of a row at one level of a topic model, where 1 is the broadest.
+
+@function cluster_tree(model bytea) TABLE (level integer, cluster integer, parent integer, size bigint, is_default boolean)
+The clusters of each level, with their parents in the level before. Only a topic model has more than one level.
+
 @function distance_to_center(model bytea, features anycompatible) float8
 The distance from a row to the center of its cluster, in the model's scaled space.
 

@@ -47,18 +47,6 @@ void points_to_features(const Encoding& encoding, ClusterTotals& totals) {
   }
 }
 
-// Counts from a sample are fractions. Rounds them so that they still sum to `rows`.
-Array<double> whole_sizes(const Array<double>& counts, double rows) {
-  const double scale = rows / sum_of(counts);
-  Array<double> sizes;
-  double running = 0;
-  for (const double count : counts) {
-    const double before = std::exchange(running, running + count * scale);
-    sizes.push_back(std::round(running) - std::round(before));
-  }
-  return sizes;
-}
-
 Array<uint32_t> number_clusters(const Matrix& centers, const Array<double>& weights, Numbering numbering) {
   const size_t k = centers.rows();
   const size_t width = centers.columns();
@@ -71,7 +59,7 @@ Array<uint32_t> number_clusters(const Matrix& centers, const Array<double>& weig
       return left == centers[a] + width ? a < b : *left < *right;
     });
   }
-  Array<uint32_t> numbers(k + 1);
+  Array<uint32_t> numbers(k);
   for (uint32_t i = 0; i < k; ++i) numbers[order[i]] = i + 1;
   return numbers;
 }
@@ -92,6 +80,17 @@ ScoreRanks rank_scores(const Dataset& data, const Clustering& clustering, const 
 
 }  // namespace
 
+Array<double> whole_sizes(const Array<double>& counts, double rows) {
+  const double scale = rows / sum_of(counts);
+  Array<double> sizes;
+  double running = 0;
+  for (const double count : counts) {
+    const double before = std::exchange(running, running + count * scale);
+    sizes.push_back(std::round(running) - std::round(before));
+  }
+  return sizes;
+}
+
 void require_storable_clusters(const Dataset& data, size_t k) {
   // The centers, and the means and variances of the profile.
   require_storable(3 * static_cast<double>(k * data.width() * sizeof(double)));
@@ -104,14 +103,19 @@ ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering
                        Matrix(labels, width)};
   std::vector<Scratch> scratches(data.context().threads());
   data.reduce(
-      {.work_per_row = clustering.work_per_row(), .partial_bytes = labels * (3 * width + 2) * sizeof(double)},
+      {.work_per_row = measure.labels != nullptr ? 0 : clustering.work_per_row(),
+       .partial_bytes = labels * (3 * width + 2) * sizeof(double)},
       [&] { return Partial{Array<double>(labels * 3 * width), Array<double>(labels * 2)}; },
       [&](Partial& partial, const Tile& tile) {
         partial.labels.resize(tile.count);
         partial.losses.resize(measure.tally ? tile.count : 0);
-        clustering.assign(tile.points, tile.count, partial.labels.data(),
-                          measure.tally ? partial.losses.data() : nullptr,
-                          scratches[Workers::current_thread()]);
+        if (measure.labels != nullptr) {
+          std::copy_n(measure.labels + tile.first, tile.count, partial.labels.data());
+        } else {
+          clustering.assign(tile.points, tile.count, partial.labels.data(),
+                            measure.tally ? partial.losses.data() : nullptr,
+                            scratches[Workers::current_thread()]);
+        }
         if (measure.tally) partial.tally += measure.tally(tile, partial.losses.data());
         if (measure.of_features) {
           partial.features.resize(tile.count * width);
@@ -146,14 +150,23 @@ Model describe_clusters(const Dataset& data, std::unique_ptr<Clustering> cluster
   Matrix centers(k, encoding.features().size());
   for (size_t label = 0; label < k; ++label)
     encoding.point_to_features(clustering->centers()[label], centers[label]);
+  Array<uint32_t> numbers = number_clusters(centers, totals->weights, numbering);
+  return describe_numbered_clusters(data, std::move(clustering), std::move(*totals), std::move(numbers));
+}
+
+Model describe_numbered_clusters(const Dataset& data, std::unique_ptr<Clustering> clustering,
+                                 ClusterTotals totals, Array<uint32_t> numbers) {
+  const Encoding& encoding = data.encoding();
+  const size_t k = clustering->k();
   for (size_t label = 0; label <= k; ++label) {
-    const double weight = totals->weights[label];
-    for (size_t f = 0; f < centers.columns() && weight > 0; ++f) totals->squares[label][f] /= weight;
-    if (weight == 0 && label < k) totals->means.set_row(label, centers[label]);
+    const double weight = totals.weights[label];
+    for (size_t f = 0; f < totals.squares.columns() && weight > 0; ++f) totals.squares[label][f] /= weight;
+    if (weight == 0 && label < k)
+      encoding.point_to_features(clustering->centers()[label], totals.means[label]);
   }
-  ClusterTable table({number_clusters(centers, totals->weights, numbering),
-                      whole_sizes(totals->counts, data.input().rows), std::move(totals->weights),
-                      std::move(totals->means), std::move(totals->squares)});
+  numbers.push_back(0);
+  ClusterTable table({std::move(numbers), whole_sizes(totals.counts, data.input().rows),
+                      std::move(totals.weights), std::move(totals.means), std::move(totals.squares)});
   std::optional<ScoreRanks> ranks;
   if (const auto* anomalies = dynamic_cast<const Anomalies*>(clustering.get()))
     ranks = rank_scores(data, *clustering, *anomalies, table);

@@ -22,6 +22,8 @@ struct Measure {
   bool of_features = false;
   // Summed into ClusterTotals::tally. Called on any thread, with the losses of the tile's rows.
   std::function<double(const Tile& tile, const double* losses)> tally;
+  // What the clustering gives each row, if that is known already. There is no tally then.
+  const uint32_t* labels = nullptr;
 };
 
 ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering,
@@ -36,5 +38,11 @@ enum class Numbering { kByShare, kByLabel };
 Model describe_clusters(const Dataset& data, std::unique_ptr<Clustering> clustering,
                         std::optional<ClusterTotals> totals = std::nullopt,
                         Numbering numbering = Numbering::kByShare);
+// The same, with `totals` of features, and with a number for each label that the caller has chosen.
+Model describe_numbered_clusters(const Dataset& data, std::unique_ptr<Clustering> clustering,
+                                 ClusterTotals totals, Array<uint32_t> numbers);
+
+// Counts from a sample are fractions. Rounds them so that they still sum to `rows`.
+Array<double> whole_sizes(const Array<double>& counts, double rows);
 
 }  // namespace pgu

@@ -5,6 +5,7 @@
 #include "base/envelope.h"
 #include "base/error.h"
 #include "fit/method.h"
+#include "model/cluster_tree.h"
 
 namespace pgu {
 namespace {
@@ -47,7 +48,9 @@ Value::Object start_from_model(const std::string& bytes, FitOptions& options, co
     const bool means_the_same = key == "seed" || model.method == options.method->name;
     return key != "metric" && !(means_the_same && std::ranges::contains(model.given_options, key));
   });
-  return std::move(model.options);
+  Value::Object inherited = std::move(model.options);
+  if (model.offers<Levels>() != nullptr) options.init_model = std::make_shared<Model>(std::move(model));
+  return inherited;
 }
 
 void parse_log(const OptionValue& option, FitOptions& options) {

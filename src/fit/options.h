@@ -33,6 +33,7 @@ struct FitOptions {
   std::map<std::string_view, double> numbers;  // given or inherited, by key
   Matrix init_centers;                         // in original units; no rows if absent
   std::vector<std::string> init_features;      // their names, if they come from a model of named rows
+  std::shared_ptr<const Model> init_model;     // if they come from a model with levels
 };
 
 // `given` is an object or null. A string under "init" holds the bytes of a model.

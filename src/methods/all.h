@@ -12,6 +12,7 @@
   FIT(factor_fit) SCORER(factor, project) SCORER(factor, reconstruct) SCORER(factor, components) \
   FIT(ica_fit) SCORER(ica, project) SCORER(ica, reconstruct) SCORER(ica, components) \
   FIT(spectral_fit) \
+  FIT(topic_fit) \
   FIT(hdbscan_fit) \
   FIT(dbscan_fit) \
   FIT(isomap_fit) SCORER(isomap, project) \

@@ -1,27 +1,40 @@
 #include "model/cluster_table.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "features/input_summary.h"
 
 namespace pgu {
 
+Array<uint32_t> ClusterTable::by_number(std::span<const uint32_t> numbers) {
+  Array<uint32_t> order(numbers.size());
+  std::ranges::iota(order, 0);
+  std::ranges::sort(order, {}, [&](uint32_t label) { return numbers[label]; });
+  return order;
+}
+
+Array<uint32_t> ClusterTable::read_numbers(ByteReader& in, size_t count, size_t largest) {
+  Array<uint32_t> numbers = in.get_indexes(count, largest + 1);
+  uint32_t before = 0;
+  for (const uint32_t label : by_number(numbers))
+    require_intact(std::exchange(before, numbers[label]) < numbers[label], "its clusters are misnumbered");
+  return numbers;
+}
+
 ClusterTable::ClusterTable(Parts parts)
-    : parts_(std::move(parts)), labels_(k()), weight_(sum_of(parts_.weights)) {
-  for (uint32_t label = 0; label < k(); ++label) {
-    labels_[number(label) - 1] = label;
+    : parts_(std::move(parts)),
+      labels_(by_number(std::span(parts_.numbers).first(k()))),
+      weight_(sum_of(parts_.weights)) {
+  for (uint32_t label = 0; label < k(); ++label)
     normal_.push_back(parts_.weights[label] * 10 * static_cast<double>(k()) >= weight_);
-  }
 }
 
 ClusterTable ClusterTable::read(ByteReader& in, size_t k, size_t features) {
   Parts parts;
-  parts.numbers = in.get_indexes(k + 1, k + 1);
-  std::vector<bool> seen(k + 1);
-  for (const uint32_t number : parts.numbers) {
-    require_intact(!seen[number] && parts.numbers.back() == 0, "its clusters are misnumbered");
-    seen[number] = true;
-  }
+  parts.numbers = read_numbers(in, k);
+  parts.numbers.push_back(in.get<uint32_t>());
+  require_intact(parts.numbers.back() == 0, "its clusters are misnumbered");
   for (size_t label = 0; label <= k; ++label) {
     parts.sizes.push_back(in.get_nonnegative());
     parts.weights.push_back(in.get_nonnegative());

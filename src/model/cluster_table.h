@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "base/bytes.h"
@@ -11,7 +12,7 @@ namespace pgu {
 class ClusterTable {
  public:
   struct Parts {
-    Array<uint32_t> numbers;  // as users see them: from 1, and 0 for noise
+    Array<uint32_t> numbers;  // as users see them: from 1, perhaps with gaps, and 0 for noise
     Array<double> sizes;
     Array<double> weights;
     Matrix means;      // of the features
@@ -27,6 +28,14 @@ class ClusterTable {
     double z;
   };
 
+  // Bounds the arrays that have an element for each number.
+  static constexpr uint32_t kLargestNumber = 1 << 20;
+
+  // The positions of `numbers`, from that of the least.
+  static Array<uint32_t> by_number(std::span<const uint32_t> numbers);
+  // Throws unless they are distinct, and from 1 to `largest`.
+  static Array<uint32_t> read_numbers(ByteReader& in, size_t count, size_t largest = kLargestNumber);
+
   explicit ClusterTable(Parts parts);
   static ClusterTable read(ByteReader& in, size_t k, size_t features);
   void write(ByteWriter& out) const;
@@ -34,7 +43,7 @@ class ClusterTable {
   size_t k() const { return parts_.numbers.size() - 1; }
   uint32_t number(size_t label) const { return parts_.numbers[label]; }
   const Array<uint32_t>& numbers() const { return parts_.numbers; }
-  // The labels of clusters 1 to k.
+  // The labels of the clusters, by rising number.
   const Array<uint32_t>& labels() const { return labels_; }
   double size(size_t label) const { return parts_.sizes[label]; }
   double share(size_t label) const { return parts_.weights[label] / weight_; }

@@ -107,9 +107,8 @@ Value::Object Model::info() const {
 Matrix Model::feature_centers() const {
   const Matrix& points = require_kind<Clustering>(*this, "cluster_centers", "a clustering model").centers();
   Matrix centers(points.rows(), encoding.features().size());
-  for (size_t label = 0; label < points.rows(); ++label) {
-    encoding.point_to_features(points[label], centers[clusters->number(label) - 1]);
-  }
+  for (size_t i = 0; i < points.rows(); ++i)
+    encoding.point_to_features(points[clusters->labels()[i]], centers[i]);
   return centers;
 }
 

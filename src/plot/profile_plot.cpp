@@ -13,9 +13,11 @@ constexpr size_t kMostFeatures = 20;
 // Features by the first clusters.
 Matrix z_scores(const ClusterTable& table, size_t features, const Poll& poll) {
   Matrix z(features, std::min(table.k(), Style::kCount));
+  size_t seen = 0;
   table.for_each_profile_row([&](const ClusterTable::ProfileRow& row) {
     if (row.feature == 0) poll();
-    if (row.cluster <= z.columns()) z[row.feature][row.cluster - 1] = require_finite(row.z);
+    const size_t cluster = seen++ / features;
+    if (cluster < z.columns()) z[row.feature][cluster] = require_finite(row.z);
   });
   return z;
 }
@@ -67,8 +69,9 @@ std::string profile_plot(const Model& model, const Poll& poll) {
       chart.add_line(style, std::array{Point{0, y}, tips.back()});
     }
     chart.add_marks(style, tips);
+    const uint32_t label = table.labels()[c];
     chart.add_to_legend(style,
-                        formatted("cluster {} ({})", c + 1, percentage(table.share(table.labels()[c]))));
+                        formatted("cluster {} ({})", table.number(label), percentage(table.share(label))));
   }
 
   std::vector<std::string> notes;

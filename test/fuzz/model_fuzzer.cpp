@@ -28,8 +28,8 @@ void run(std::string_view input) {
   const Model model = decode(bytes);
   const Table rows = rows_for(model.encoding.layout());
   if (model.clusters) {
-    const FitCall refit{
-        bytes.size() % 2 == 0 ? "kmeans" : "gmm", std::nullopt, {{"init", bytes}, {"max_iter", 2}}};
+    FitCall refit{bytes.size() % 2 == 0 ? "kmeans" : "gmm", std::nullopt, {{"init", bytes}, {"max_iter", 2}}};
+    if (model.method == "topic") refit = {"topic", std::nullopt, {{"init", bytes}}};
     try_fit([&](Context& context) {
       GroupFit group(context, options_of(refit));
       add_rows(group, rows);

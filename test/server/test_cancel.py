@@ -28,6 +28,8 @@ LONG_QUERIES = [
     ("SELECT gmm_fit(v[1:2000], 4) FROM wide", [300, 1000, 2500]),
     ("""SELECT gmm_fit(v, 3000, '{"tol": 0, "restarts": 50}') FROM narrow""", [300, 2000]),
     ("""SELECT spectral_fit(v, 400, '{"neighbors": 60}') FROM narrow""", [300, 1200, 2500]),
+    ("SELECT topic_fit(v || v) FROM narrow, generate_series(1, 20) n GROUP BY n", [1500, 3000]),
+    ("SELECT topic_fit(v) FROM wide, generate_series(1, 200) n WHERE g <= 300 GROUP BY n", [1500]),
     ("""SELECT hdbscan_fit(v, 5, '{"min_samples": 5000}') FROM narrow""", [300, 1500]),
     ("""SELECT hdbscan_fit(v || v || v, 5, '{"landmarks": 300000}') FROM narrow""", [500, 2000]),
     ("""SELECT dbscan_fit(v || v || v, 0.07, '{"landmarks": 300000}') FROM narrow""", [300, 1000, 2500]),

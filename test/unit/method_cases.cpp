@@ -1,5 +1,6 @@
 #include "unit/method_cases.h"
 
+#include "model/cluster_tree.h"
 #include "model/explain.h"
 #include "model/linear_map.h"
 #include "model/mixture.h"
@@ -29,6 +30,11 @@ void score_clustering(const Model& model, const Clustering& clustering, const do
                       const double* point, Outputs& outputs) {
   Scratch scratch;
   outputs.push_back(model.clusters->number(clustering.assign_one(point, scratch)));
+  if (const auto* nested = model.offers<Levels>()) {
+    const ClusterTree& tree = nested->tree();
+    for (size_t at = 0; at < tree.levels().size(); ++at)
+      outputs.push_back(tree.levels()[at].numbers[tree.ancestor(nested->leaf_of(point, scratch), at)]);
+  }
   for (const Reason& reason : explain(model, clustering, raw, point, scratch))
     append(outputs, std::array{reason.value, reason.center, reason.contribution});
 
@@ -69,6 +75,8 @@ const std::vector<MethodCase>& method_cases() {
       {"factor", {"factor", 1}},
       {"ica", {"ica", 2}},
       {"spectral", {"spectral", 3}},
+      {"topic", {"topic", 3, {{"metric", "euclidean"}}}},
+      {"topic_chosen", {"topic", std::nullopt, {{"metric", "euclidean"}}}},
       {"hdbscan", {"hdbscan", 5}},
       {"dbscan", {"dbscan"}},
       {"isomap", {"isomap", 2}},

@@ -1,6 +1,8 @@
 // Scorers of clustering models.
 
+#include "base/error.h"
 #include "kernels/distance.h"
+#include "model/cluster_tree.h"
 #include "model/explain.h"
 #include "pg/functions/score_site.h"
 #include "pg/runtime/datum.h"
@@ -41,17 +43,54 @@ std::optional<Probabilities::Shares> shares_of(const Scored& row, const char* fu
   return row.probabilities->shares(row.point, 1, row.site.scratch);
 }
 
+// The values are in the order of the clusters' numbers, and a number that no cluster has gets NULL.
+Datum array_with_gaps(const ClusterTable& table, std::span<const double> values) {
+  int length = static_cast<int>(table.number(table.labels().back()));
+  std::vector<Datum> elements(length);
+  const auto nulls = std::make_unique<bool[]>(length);
+  std::fill_n(nulls.get(), length, true);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const size_t at = table.number(table.labels()[i]) - 1;
+    elements[at] = float_datum(values[i]);
+    nulls[at] = false;
+  }
+  int first = 1;
+  return PointerGetDatum(call_postgres([&] {
+    return construct_md_array(elements.data(), nulls.get(), 1, &length, &first, FLOAT8OID, sizeof(double),
+                              FLOAT8PASSBYVAL, TYPALIGN_DOUBLE);
+  }));
+}
+
 template <class Of>
 Datum by_cluster_number(const Scored& row, const Of& of) {
+  const ClusterTable& table = *row.model.clusters;
   row.site.results.clear();
-  for (const uint32_t label : row.model.clusters->labels()) row.site.results.push_back(of(label));
-  return float_array_datum(row.site.results);
+  for (const uint32_t label : table.labels()) row.site.results.push_back(of(label));
+  const bool has_gaps = table.k() > 0 && table.number(table.labels().back()) > table.k();
+  return has_gaps ? array_with_gaps(table, row.site.results) : float_array_datum(row.site.results);
+}
+
+// From 0.
+size_t checked_level(int level, const Levels* levels) {
+  const size_t count = levels != nullptr ? levels->tree().levels().size() : 1;
+  if (level >= 1 && std::cmp_less_equal(level, count)) return level - 1;
+  throw Error(Fault::kBadParameter,
+              formatted("cluster_assign expects a level from 1 to {}, got {}", count, level),
+              "cluster_tree(model) lists the levels. Leave the level out for the default one.");
 }
 
 }  // namespace
 
 PGU_ENTRY(cluster_assign) {
   const Scored row = scored(fcinfo, "cluster_assign");
+  if (PG_NARGS() > 2) {
+    const auto* levels = row.model.offers<Levels>();
+    const size_t level = checked_level(PG_GETARG_INT32(2), levels);
+    if (levels != nullptr && row.point != nullptr) {
+      const uint32_t label = levels->tree().ancestor(levels->leaf_of(row.point, row.site.scratch), level);
+      PG_RETURN_INT32(levels->tree().levels()[level].numbers[label]);
+    }
+  }
   if (row.point == nullptr) return null_result(fcinfo);
   PG_RETURN_INT32(row.numbers[row.clustering.assign_one(row.point, row.site.scratch)]);
 }

@@ -1,6 +1,7 @@
 // model_info, and the readers of clustering models.
 
 #include "base/envelope.h"
+#include "model/cluster_tree.h"
 #include "pg/functions/model_cache.h"
 #include "pg/input/json.h"
 #include "pg/runtime/datum.h"
@@ -37,8 +38,26 @@ PGU_ENTRY(cluster_centers) {
   RowWriter rows(fcinfo);
   for (size_t i = 0; i < table.k(); ++i) {
     const uint32_t label = table.labels()[i];
-    rows.add({Int32GetDatum(i + 1), Int64GetDatum(static_cast<int64>(table.size(label))),
+    rows.add({Int32GetDatum(table.number(label)), Int64GetDatum(static_cast<int64>(table.size(label))),
               float_datum(table.share(label)), float_array_datum({centers[i], centers.columns()})});
+  }
+  return 0;
+}
+
+PGU_ENTRY(cluster_tree) {
+  const Model& model = clustering_of(fcinfo, "cluster_tree");
+  const auto* nested = model.offers<Levels>();
+  const ClusterTree tree = nested != nullptr ? nested->tree() : ClusterTree(*model.clusters);
+  RowWriter rows(fcinfo);
+  for (size_t at = 0; at < tree.levels().size(); ++at) {
+    const ClusterTree::Level& level = tree.levels()[at];
+    for (const uint32_t label : ClusterTable::by_number(level.numbers)) {
+      std::optional<Datum> parent;
+      if (at > 0) parent = Int32GetDatum(tree.levels()[at - 1].numbers[level.parents[label]]);
+      rows.add({Int32GetDatum(at + 1), Int32GetDatum(level.numbers[label]), parent,
+                Int64GetDatum(static_cast<int64>(level.sizes[label])),
+                BoolGetDatum(at == tree.default_level())});
+    }
   }
   return 0;
 }
