@@ -2,10 +2,9 @@
 
 #include <cmath>
 
-#include "base/random.h"
 #include "kernels/product.h"
 #include "kernels/rows.h"
-#include "linalg/dense.h"
+#include "linalg/leading_directions.h"
 #include "methods/kmeans/tuning.h"
 
 namespace pgu {
@@ -28,17 +27,9 @@ Subspace::Subspace(const Dataset& data, size_t width, const Importance& importan
     for (size_t j = 0; j < full; ++j) rows[i][j] = (rows[i][j] - mean_[j]) * factor;
   }
 
-  // Subspace iteration from random sums of the rows.
-  Random random(width);
-  Matrix mixes(width, rows.rows());
-  for (double& value : mixes) value = random.symmetric();
-  const Panels<double> columns = Panels<double>::of_columns(rows.data(), rows.rows(), full);
-  for (int step = 0; step <= kPowerSteps; ++step) {
-    basis_ = multiply(context, mixes, columns);
-    orthonormalize(context, basis_);
-    mixes = transposed(multiply(context, rows, Panels<double>::of_rows(basis_.data(), width, full)));
-  }
-  remainder_ = variance * std::max(1 - kernels::dot(mixes.data(), mixes.data(), mixes.size()), 0.0);
+  LeadingDirections directions = leading_directions(context, rows, width, kPowerSteps, width);
+  basis_ = std::move(directions.basis);
+  remainder_ = variance * std::max(1 - directions.captured, 0.0);
   narrow_basis_ = Panels<float>::of_rows(basis_.data(), width, full);
 }
 
