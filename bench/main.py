@@ -13,6 +13,7 @@ import methods
 import mixtures
 import quality
 import scans
+import topics
 from database import Database
 from measure import Section
 
@@ -26,6 +27,8 @@ SECTIONS: dict[str, Section] = {
     "other calls and shapes": kmeans.variants,
     "other methods": methods.against_peers,
     "large inputs": methods.on_large_inputs,
+    "topics": topics.speed_cases,
+    "quality of topics": topics.quality_cases,
     "memory": memory.cases,
     "time per row": memory.growth,
     "quality of k-means": quality.kmeans_sets,

@@ -10,6 +10,10 @@
 namespace pgu::topic {
 namespace {
 
+size_t most_prototypes(const Dataset& rows) {
+  return std::min(kMostPrototypes, kMostPrototypeValues / std::max<size_t>(rows.width(), 1));
+}
+
 // The groups are renumbered from the one with the most rows.
 Array<uint32_t> labels_by_size(Grouping groups) {
   const Array<double> sizes = groups.sums(Array<double>(groups.labels.size(), 1));
@@ -109,13 +113,13 @@ Matrix centers_of(const Dataset& data, const Array<uint32_t>& labels, size_t cou
   return centers;
 }
 
-Prototypes place_prototypes(const Dataset& rows, const FuzzyGraph& graph, size_t topics, Random& random) {
+Grouping small_communities(const Dataset& rows, const FuzzyGraph& graph, size_t topics, uint64_t seed) {
   Context& context = rows.context();
   context.set_phase("gathering rows");
-  const size_t most = std::min(kMostPrototypes, kMostPrototypeValues / std::max<size_t>(rows.width(), 1));
+  Random random(seed);
   const auto size = static_cast<double>(rows.size());
   double resolution = std::min(std::max(std::sqrt(size), kLeastCellResolution),
-                               static_cast<double>(most) / kCellsPerResolution);
+                               static_cast<double>(most_prototypes(rows)) / kCellsPerResolution);
   Grouping cells = find_communities(context, graph, resolution, random);
   // Some cells may lose all of their rows to others.
   while (cells.count < std::min(2 * topics, rows.size())) {
@@ -123,8 +127,12 @@ Prototypes place_prototypes(const Dataset& rows, const FuzzyGraph& graph, size_t
     cells = resolution < size ? find_communities(context, graph, resolution, random)
                               : Grouping::of_singles(rows.size());
   }
-  const size_t count = std::min(cells.count, most);
-  return Prototypes::of_points(context, centers_of(rows, labels_by_size(std::move(cells)), count));
+  return cells;
+}
+
+Prototypes place_prototypes(const Dataset& rows, Grouping cells) {
+  const size_t count = std::min(cells.count, most_prototypes(rows));
+  return Prototypes::of_points(rows.context(), centers_of(rows, labels_by_size(std::move(cells)), count));
 }
 
 Grouping form_cells(Context& context, const Prototypes& prototypes, const Array<double>& weights) {

@@ -50,8 +50,11 @@ Nearest nearest_prototypes(const Dataset& data, const Prototypes& prototypes);
 // The center of each group of rows, for the metric. Rows with a label of `count` or more are left out.
 Matrix centers_of(const Dataset& data, const Array<uint32_t>& labels, size_t count);
 
-// The centers of small communities of the rows, which are those of the graph. There are enough for `topics`.
-Prototypes place_prototypes(const Dataset& rows, const FuzzyGraph& graph, size_t topics, Random& random);
+// `rows` are those of the graph. There are enough communities to make `topics` of.
+Grouping small_communities(const Dataset& rows, const FuzzyGraph& graph, size_t topics, uint64_t seed);
+
+// The centers of the groups, or of the largest if a model has no room for all.
+Prototypes place_prototypes(const Dataset& rows, Grouping cells);
 
 // A cell for each prototype that has weight. Any other prototype joins the nearest cell.
 Grouping form_cells(Context& context, const Prototypes& prototypes, const Array<double>& weights);

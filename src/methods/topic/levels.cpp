@@ -62,7 +62,7 @@ Grouping with_count(Context& context, const Cells& cells, size_t count, const Gr
 // About half as many, or nothing if that leaves too few.
 std::optional<Grouping> broader(Context& context, const Cells& cells, const Grouping& groups, uint64_t seed) {
   const double wanted = effective_groups(cells, groups) / kBranching;
-  if (wanted < 2) return std::nullopt;
+  if (wanted < kFewestTopics) return std::nullopt;
   const Cells topics = cells.grouped(context, groups);
   const Grouping joined =
       broadest(context, topics.network, Grouping::of_singles(topics.size()), seed,
@@ -96,6 +96,7 @@ struct Candidate {
 // Good topics lie apart, and keep their links to themselves. The silhouette alone favors small groups in many
 // dimensions, and the links alone favor large ones.
 Candidate judged(Context& context, const Cells& cells, Grouping groups, const Lineage* lineage) {
+  if (lineage != nullptr) groups = lineage->settled(groups);
   const double inside = modularity(cells.network, groups, 0);
   const double score = inside * silhouette(context, cells, groups);
   const double kept =
@@ -187,7 +188,10 @@ NestedTopics nest_topics(Context& context, const Cells& cells, const LevelPlan& 
       plan.lineage != nullptr ? plan.lineage->earlier_topics() : Grouping::of_singles(cells.size());
   levels.push_back(plan.topics ? with_count(context, cells, *plan.topics, start, plan.seed)
                                : choose_topics(context, cells, start, plan, nested.tried));
-  if (plan.lineage != nullptr) levels.back() = plan.lineage->settled(std::move(levels.back()));
+  if (plan.lineage != nullptr && plan.topics) {
+    Grouping settled = plan.lineage->settled(levels.back());
+    if (settled.count == levels.back().count) levels.back() = std::move(settled);
+  }
   while (std::optional<Grouping> next = broader(context, cells, levels.front(), plan.seed)) {
     levels.insert(levels.begin(), std::move(*next));
     ++nested.default_level;

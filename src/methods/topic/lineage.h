@@ -14,17 +14,21 @@ class Lineage {
 
   // `rows` are those of the graph.
   Lineage(const Dataset& rows, const RowGraph& graph, const FitOptions& options);
+  // Divides the groups of rows that lie across the border between two earlier topics.
+  Grouping split_at_borders(Grouping cells) const;
   // Must come before any of the following.
   void place_rows(Grouping cells_of_rows) { cells_of_rows_ = std::move(cells_of_rows); }
 
   const ClusterTree& earlier() const { return earlier_; }
   // Cells go together if most of their rows vote for the same earlier topic of the default level.
   Grouping earlier_topics() const;
-  // Sends back the cells that have only strayed from one continuing topic to another.
-  Grouping settled(Grouping groups) const;
+  // Sends back the cells that have only strayed from a continuing topic, to another or to a group of familiar
+  // rows.
+  Grouping settled(const Grouping& groups) const;
 
   struct Match {
     Array<uint32_t> labels;  // the earlier topic that each group continues, or kNew
+    Array<double> cast;      // the votes of each group
     double kept = 0;         // the share of the votes that these honor
   };
   // `groups` are of cells, and `level` is of the earlier tree.
@@ -38,9 +42,10 @@ class Lineage {
   };
 
   // From the most votes.
-  Array<Tally> count_votes(const Grouping& groups, size_t level) const;
-  // For each cell, the earlier topic of the default level that most of its rows vote for, or kNew.
-  Array<uint32_t> majorities() const;
+  Array<Tally> count_votes(const Grouping& groups_of_rows, size_t level) const;
+  // For each cell, the earlier topic of the default level with the most votes, if more than this share of its
+  // rows gave them; or else kNew.
+  Array<uint32_t> favorites(double least_share) const;
   Array<double> rows_in(const Grouping& groups) const;
 
   ClusterTree earlier_;

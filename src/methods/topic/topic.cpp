@@ -42,8 +42,9 @@ Gathered gather(const Dataset& data, AppliedOptions& options) {
   std::optional<Lineage> lineage;
   if (options->init_centers.rows() > 0) lineage.emplace(linked, nearest_to_rows, *options);
   const FuzzyGraph graph(context, std::move(nearest_to_rows), data.encoding().layout().metric());
-  Random random(options->seed);
-  Prototypes prototypes = place_prototypes(linked, graph, options->n.value_or(1), random);
+  Grouping communities = small_communities(linked, graph, options->n.value_or(1), options->seed);
+  if (lineage) communities = lineage->split_at_borders(std::move(communities));
+  Prototypes prototypes = place_prototypes(linked, std::move(communities));
 
   context.set_phase("assigning rows");
   Nearest nearest = nearest_prototypes(data, prototypes);

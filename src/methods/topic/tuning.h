@@ -39,6 +39,8 @@ constexpr int kRounds = 2;
 constexpr size_t kCellsPerTopic = 3;
 // Each level has about this many times the topics of the one before.
 constexpr size_t kBranching = 2;
+// A broader level must come to about this many topics at least.
+constexpr double kFewestTopics = 1.6;
 // The silhouette is a mean over about this many cells.
 constexpr size_t kJudgedCells = 1024;
 // Topics without links merge as if this share of the smaller one's links joined them.
@@ -46,6 +48,10 @@ constexpr double kLeastTie = 0.01;
 
 // A refit may choose any resolution that keeps the numbers of nearly as many rows as the best one.
 constexpr double kContinuitySlack = 0.01;
+// Fewer rows across an earlier border are not worth a prototype.
+constexpr double kLeastPieceRows = 4;
+// A group in which this share of the rows vote holds nothing new. The finer levels still show it.
+constexpr double kFamiliarShare = 0.75;
 // A topic continues only on the word of this many rows, or of this share of its rows if that is fewer.
 constexpr double kLeastVotes = 10;
 constexpr double kLeastVoteShare = 0.1;

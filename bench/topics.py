@@ -1,0 +1,119 @@
+"""Topic models: speed on Fashion-MNIST and on made embeddings, and quality on labelled sets.
+
+TOPIC_DATA names a directory of NAME.npz files, each with vectors X and labels y. EVoC is raced if it can be imported.
+"""
+
+import importlib
+import importlib.util
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from database import Database
+from datasets import FASHION, Array, Dataset, count_name
+from measure import Case, Row, at_least, duration, fact, time_ours, time_peer
+from sklearn.datasets import load_digits
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+
+MOST_FASHION_ROWS = 20_000
+WARM_UP_ROWS = 5_000
+
+
+def draw_topics(random: np.random.Generator, rows: int, width: int) -> Array:
+    """Unit vectors of 1,500 topics of very unequal size, in 30 families, with a decaying spectrum."""
+    topics = random.normal(size=(30, 96))[random.integers(30, size=1500)] + 0.8 * random.normal(size=(1500, 96))
+    share = 1 / np.arange(1, 1501) ** 0.7
+    hidden = topics[random.choice(1500, rows, p=share / share.sum())] + 0.9 * random.normal(size=(rows, 96))
+    hidden /= np.arange(1, 97) ** 0.35
+    vectors = hidden.astype(np.float32) @ (random.normal(size=(96, width)) / np.sqrt(width)).astype(np.float32)
+    noise = 0.5 * np.linalg.norm(vectors, axis=1).mean() / np.sqrt(width)
+    vectors += random.standard_normal(vectors.shape, dtype=np.float32) * np.float32(noise)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def made(rows: int, width: int) -> Dataset:
+    title = f"{count_name(rows)} x {width}, 1,500 topics"
+    return Dataset(f"topics_{rows}_{width}", title, lambda random: draw_topics(random, rows, width))
+
+
+def load_uncompressed(db: Database, dataset: Dataset) -> str:
+    """As pgvector stores its vectors."""
+    table = f"{dataset.table}_plain"
+    if not db.exists(table):
+        db.run(f"CREATE TABLE {table} (v real[])")
+        db.run(f"ALTER TABLE {table} ALTER v SET STORAGE EXTERNAL")
+        db.run(f"INSERT INTO {table} SELECT v[:] FROM {db.load(dataset)}")
+        db.settle(table)
+    db.run(f"SELECT sum(v[1]) FROM {table}")
+    return table
+
+
+def fit_query(db: Database, dataset: Dataset) -> str:
+    return f"SELECT topic_fit(v, NULL, OPTIONS) FROM {load_uncompressed(db, dataset)}"
+
+
+def race(dataset: Dataset, db: Database) -> Row:
+    ours = time_ours(db, fit_query(db, dataset), lambda models: len(models[0]) / dataset.rows().nbytes)
+    row = {"topic_fit": duration(ours.seconds), "model / vectors": f"{ours.quality:.3f}"}
+    if importlib.util.find_spec("evoc") is None:
+        return row
+    evoc = importlib.import_module("evoc")
+    vectors = dataset.rows() / np.linalg.norm(dataset.rows(), axis=1, keepdims=True)
+    evoc.EVoC().fit_predict(vectors[:WARM_UP_ROWS])
+    peer = time_peer(lambda _: evoc.EVoC().fit_predict(vectors), lambda _: 0)
+    return row | {"EVoC": duration(peer.seconds)} | at_least(peer.seconds / ours.seconds, 2)
+
+
+def growth(db: Database) -> Row:
+    small, large = (time_ours(db, fit_query(db, made(rows, 384)), fact(db, "k")) for rows in (100_000, 1_000_000))
+    return {"topic_fit": f"{duration(large.seconds)}, {large.seconds / small.seconds:.1f} times that on 100k"}
+
+
+def labelled_sets() -> Iterator[tuple[Array, Array]]:
+    yield load_digits(return_X_y=True)
+    for path in sorted(Path(os.environ["TOPIC_DATA"]).glob("*.npz")):
+        stored = np.load(path)
+        rows = slice(MOST_FASHION_ROWS if path.stem == "fashion" else None)
+        yield stored["X"][rows], stored["y"][rows]
+
+
+def scores(db: Database, vectors: Array, labels: Array) -> list[float]:
+    db.run("CREATE TEMP TABLE labelled (id int, v real[])")
+    with db.connection.cursor().copy("COPY labelled FROM STDIN (FORMAT binary)") as copy:
+        copy.set_types(["int4", "float4[]"])
+        for row in enumerate(vectors.tolist()):
+            copy.write_row(row)
+
+    def topics(model: bytes, level: int) -> list[int]:
+        query = "SELECT cluster_assign(%b, v, %s::int) FROM labelled ORDER BY id"
+        return [topic for (topic,) in db.run(query, [model, level])]
+
+    chosen, told = (db.value("SELECT topic_fit(v, %s::int) FROM labelled", [n]) for n in (None, len(set(labels))))
+    levels = [topics(chosen, level + 1) for level in range(db.info(chosen)["levels"])]
+    default = levels[db.info(chosen)["default_level"] - 1]
+    given = topics(told, db.info(told)["default_level"])
+    db.run("DROP TABLE labelled")
+    information = partial(adjusted_mutual_info_score, labels)
+    best = max(map(information, levels))
+    return [information(default), adjusted_rand_score(labels, default), information(given), best]
+
+
+def quality(db: Database) -> Row:
+    means = np.mean([scores(db, vectors, labels) for vectors, labels in labelled_sets()], axis=0)
+    targets = {"AMI": 0.63, "Rand index": 0.43, "AMI, true n": 0.66, "AMI, best level": 0.68}
+    return {
+        f"{name} ({target})": f"{mean:.3f}" + ("" if mean >= target else ", missed")
+        for (name, target), mean in zip(targets.items(), means, strict=True)
+    }
+
+
+def speed_cases() -> Iterator[Case]:
+    yield from (Case(dataset.title, partial(race, dataset)) for dataset in (FASHION, made(200_000, 768)))
+    yield Case("1M x 384", growth)
+
+
+def quality_cases() -> Iterator[Case]:
+    if "TOPIC_DATA" in os.environ:
+        yield Case("means over the labelled sets", quality)
