@@ -24,7 +24,7 @@ class FuzzyGraph {
     const auto k = static_cast<uint32_t>(indexes_.columns());
     for (uint32_t a = 0; a < k; ++a) visit(indexes_[row][a], weights_[row][a]);
     for (uint32_t at = starts_[row]; at < starts_[row + 1]; ++at)
-      visit(incoming_[at] / k, weights_.data()[incoming_[at]]);
+      visit(incoming_[at] / std::max(k, 1U), weights_.data()[incoming_[at]]);
   }
 
  private:

@@ -15,7 +15,7 @@ size_t most_prototypes(const Dataset& rows) {
 }
 
 // The groups are renumbered from the one with the most rows.
-Array<uint32_t> labels_by_size(Grouping groups) {
+Array<uint32_t> labels_by_size(const Grouping& groups) {
   const Array<double> sizes = groups.sums(Array<double>(groups.labels.size(), 1));
   Array<uint32_t> order = Grouping::of_singles(groups.count).labels;
   std::ranges::stable_sort(order, std::greater(), [&](uint32_t label) { return sizes[label]; });
@@ -130,9 +130,9 @@ Grouping small_communities(const Dataset& rows, const FuzzyGraph& graph, size_t 
   return cells;
 }
 
-Prototypes place_prototypes(const Dataset& rows, Grouping cells) {
+Prototypes place_prototypes(const Dataset& rows, const Grouping& cells) {
   const size_t count = std::min(cells.count, most_prototypes(rows));
-  return Prototypes::of_points(rows.context(), centers_of(rows, labels_by_size(std::move(cells)), count));
+  return Prototypes::of_points(rows.context(), centers_of(rows, labels_by_size(cells), count));
 }
 
 Grouping form_cells(Context& context, const Prototypes& prototypes, const Array<double>& weights) {

@@ -54,7 +54,7 @@ Matrix centers_of(const Dataset& data, const Array<uint32_t>& labels, size_t cou
 Grouping small_communities(const Dataset& rows, const FuzzyGraph& graph, size_t topics, uint64_t seed);
 
 // The centers of the groups, or of the largest if a model has no room for all.
-Prototypes place_prototypes(const Dataset& rows, Grouping cells);
+Prototypes place_prototypes(const Dataset& rows, const Grouping& cells);
 
 // A cell for each prototype that has weight. Any other prototype joins the nearest cell.
 Grouping form_cells(Context& context, const Prototypes& prototypes, const Array<double>& weights);

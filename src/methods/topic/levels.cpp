@@ -73,8 +73,9 @@ std::optional<Grouping> broader(Context& context, const Cells& cells, const Grou
                                 : joined);
 }
 
-// Splits each group on its own, at one resolution for all.
-Grouping finer(Context& context, const Cells& cells, const Grouping& groups, uint64_t seed) {
+// Splits each group on its own. `resolution` rises until there are about twice as many.
+Grouping finer(Context& context, const Cells& cells, const Grouping& groups, double& resolution,
+               uint64_t seed) {
   const auto link_within = [&](uint32_t cell, const auto& add) {
     cells.network.for_links(cell, [&](uint32_t other, double weight) {
       if (groups.labels[other] == groups.labels[cell]) add(other) = weight;
@@ -82,8 +83,13 @@ Grouping finer(Context& context, const Cells& cells, const Grouping& groups, uin
   };
   const Network apart{SparseMatrix::build(context, cells.size(), cells.size(), link_within),
                       cells.network.volumes};
-  return broadest(context, apart, Grouping::of_singles(cells.size()), seed,
-                  [&](const Grouping& tried) { return tried.count >= kBranching * groups.count; });
+  const Grouping singles = Grouping::of_singles(cells.size());
+  while (resolution < finest_resolution(apart)) {
+    resolution *= kResolutionStep;
+    Grouping parts = communities(context, apart, resolution, singles, seed);
+    if (parts.count >= kBranching * groups.count) return parts;
+  }
+  return Grouping::of_singles(cells.size());
 }
 
 struct Candidate {
@@ -110,13 +116,12 @@ std::vector<Candidate> candidates(Context& context, const Cells& cells, const Gr
   constexpr size_t kAtOnce = 4;
   const size_t most = std::min(std::max<size_t>(cells.size() / kCellsPerTopic, 2), plan.most_topics);
   std::vector<Candidate> found;
-  for (double resolution = kLeastResolution; resolution < finest_resolution(cells.network);
-       resolution *= std::pow(kResolutionStep, kAtOnce)) {
+  const auto resolution = [](size_t step) { return kLeastResolution * std::pow(kResolutionStep, step); };
+  for (size_t first = 0; resolution(first) < finest_resolution(cells.network); first += kAtOnce) {
     std::array<Candidate, kAtOnce> wave;
     const auto work = static_cast<double>(100 * cells.network.links.entries() + 100 * cells.positions.size());
     context.parallel_for(kAtOnce, work, [&](size_t step, size_t) {
-      Grouping groups =
-          communities(context, cells.network, resolution * std::pow(kResolutionStep, step), start, plan.seed);
+      Grouping groups = communities(context, cells.network, resolution(first + step), start, plan.seed);
       wave[step] = judged(context, cells, merged(context, cells, groups, plan.most_topics), plan.lineage);
     });
     for (Candidate& candidate : wave) {
@@ -196,8 +201,9 @@ NestedTopics nest_topics(Context& context, const Cells& cells, const LevelPlan& 
     levels.insert(levels.begin(), std::move(*next));
     ++nested.default_level;
   }
+  double resolution = kLeastResolution;
   while (kBranching * levels.back().count * kCellsPerTopic <= cells.size())
-    levels.push_back(finer(context, cells, levels.back(), plan.seed));
+    levels.push_back(finer(context, cells, levels.back(), resolution, plan.seed));
   return nested;
 }
 

@@ -102,7 +102,8 @@ void Prototypes::write(ByteWriter& out) const {
 size_t Prototypes::searched_shelves() const { return std::min(shelves_.size(), kSearchedShelves); }
 
 double Prototypes::work_per_row() const {
-  return static_cast<double>(width() * (shelves_.size() + size() * searched_shelves() / shelves_.size()));
+  const size_t compared = shelves_.size() + size() * searched_shelves() / shelves_.size();
+  return static_cast<double>(width() * compared);
 }
 
 void Prototypes::point(size_t index, double* out) const {

@@ -16,10 +16,11 @@ size_t most_topics(size_t features) {
 }
 
 void check_topics(const FitOptions& options, size_t features) {
-  if (options.n.value_or(0) <= most_topics(features)) return;
+  const size_t asked = options.n.value_or(0);
+  if (asked <= most_topics(features)) return;
   throw Error(Fault::kLimit,
               formatted("topic_fit expects at most {} topics for {} features, got {}", most_topics(features),
-                        features, *options.n),
+                        features, asked),
               "Ask for fewer, or pass NULL. The finer levels of the model have more.");
 }
 
@@ -44,7 +45,7 @@ Gathered gather(const Dataset& data, AppliedOptions& options) {
   const FuzzyGraph graph(context, std::move(nearest_to_rows), data.encoding().layout().metric());
   Grouping communities = small_communities(linked, graph, options->n.value_or(1), options->seed);
   if (lineage) communities = lineage->split_at_borders(std::move(communities));
-  Prototypes prototypes = place_prototypes(linked, std::move(communities));
+  Prototypes prototypes = place_prototypes(linked, communities);
 
   context.set_phase("assigning rows");
   Nearest nearest = nearest_prototypes(data, prototypes);
