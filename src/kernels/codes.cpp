@@ -30,6 +30,14 @@ void code_products(const int16_t* const* queries, const int8_t* codes, const flo
   }
 }
 #else
+// Otherwise GCC forms all products of a step before it adds any, and runs out of registers.
+template <class Vector>
+HWY_INLINE void keep_in_register([[maybe_unused]] Vector& vector) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+  asm volatile("" : "+x"(vector.raw));
+#endif
+}
+
 void code_products(const int16_t* const* queries, const int8_t* codes, const float* scales, size_t count,
                    size_t depth, float* out, size_t stride) {
   constexpr size_t kVectors = std::min<size_t>(2, kCodePanel / kN);
@@ -56,6 +64,7 @@ void code_products(const int16_t* const* queries, const int8_t* codes, const flo
         const auto factors = hn::BitCast(d16, hn::Set(d32, pair));
         PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) {
           sums[q][v] = hn::ReorderWidenMulAccumulate(d32, factors, loaded[v], sums[q][v], others[q][v]);
+          keep_in_register(sums[q][v]);
         }
       }
     }

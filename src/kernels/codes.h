@@ -9,14 +9,15 @@ namespace pgu::kernels {
 // Codes lie in panels of this many. A panel has the first two coordinates of each, then the next two.
 constexpr size_t kCodePanel = 16;
 constexpr size_t kCodeQueries = 4;
+// Up to here, products with 16-bit queries fit in 32 bits.
+constexpr size_t kMostCodeDepth = 512;
 
 // Where coordinate `j` of a code lies. `depth` is even.
 constexpr size_t code_offset(size_t code, size_t j, size_t depth) {
   return code / kCodePanel * kCodePanel * depth + j / 2 * 2 * kCodePanel + code % kCodePanel * 2 + j % 2;
 }
 
-// out[q * stride + p] = scales[p] * dot(queries[q], code p), for kCodeQueries queries and whole panels. The
-// products are exact for a depth of up to 512.
+// out[q * stride + p] = scales[p] * dot(queries[q], code p), for kCodeQueries queries and whole panels.
 void code_products(const int16_t* const* queries, const int8_t* codes, const float* scales, size_t count,
                    size_t depth, float* out, size_t stride);
 

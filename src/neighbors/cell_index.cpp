@@ -27,8 +27,8 @@ Array<uint32_t> nearest_centers(const MatrixOf<float>& centers, const MatrixOf<f
 
 void move_to_means(Context& context, const MatrixOf<float>& sample, MatrixOf<float>& centers) {
   Array<uint32_t> labels(sample.rows());
-  context.parallel_for(divide_up(sample.rows(), kTaskRows), static_cast<double>(sample.rows() * centers.size()),
-                       [&](size_t task, size_t) {
+  context.parallel_for(divide_up(sample.rows(), kTaskRows),
+                       static_cast<double>(sample.rows() * centers.size()), [&](size_t task, size_t) {
                          const size_t first = task * kTaskRows;
                          const size_t count = std::min(kTaskRows, sample.rows() - first);
                          std::ranges::copy(nearest_centers(centers, sample, first, count), &labels[first]);
@@ -77,8 +77,8 @@ float lower_bias(const Frame& frame, const kernels::Rounding& code, float square
   return -18 * error * error - CellIndex::kSearchError * code.squared;
 }
 
-void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estimate estimate, const Tile& tile,
-            Array<std::byte>& records) {
+void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estimate estimate,
+            const Tile& tile, Array<std::byte>& records) {
   auto [points, squared_lengths] = frame.project(tile);
   const Array<uint32_t> labels = nearest_centers(centers, points, 0, tile.count);
   const size_t depth = frame.depth();
@@ -95,7 +95,8 @@ void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estim
                                                                 : lower_bias(frame, code, squared_lengths[i]);
     const CodeHeader header{labels[i], code.scale, bias, code.squared};
     std::memcpy(record, &header, sizeof header);
-    std::ranges::transform(whole, record + sizeof header, [](int16_t x) { return static_cast<std::byte>(x); });
+    std::ranges::transform(whole, record + sizeof header,
+                           [](int16_t x) { return static_cast<std::byte>(x); });
   }
 }
 

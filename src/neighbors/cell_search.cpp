@@ -102,7 +102,8 @@ class TaskSearch {
   }
 
   void choose_cells() {
-    const size_t probes = divide_up(std::min(query_.scan, index_.size()) * index_.cells.size(), index_.size());
+    const size_t probes =
+        divide_up(std::min(query_.scan, index_.size()) * index_.cells.size(), index_.size());
     list_near_cells(kCellsPerProbe * probes);
     const size_t count = near_cells_.size();
     shifts_ = {count, depth()};
@@ -141,10 +142,11 @@ class TaskSearch {
       selected_.resize(padded);
       products_.resize(kCodeQueries * padded);
     }
-    std::array<int16_t, std::max(kNearestDepth, kDuplicateDepth)> shift{};
+    Array<int16_t> shift(depth());
     const float scale = kernels::round_to_whole(shifts_[n], depth(), INT16_MAX, shift.data()).scale;
     multiply({shift.data(), shift.data(), shift.data(), shift.data()}, cell);
-    for (size_t p = 0; p < cell.count; ++p) terms_[p] = index_.terms[cell.first + p] - 2 * scale * products_[p];
+    for (size_t p = 0; p < cell.count; ++p)
+      terms_[p] = index_.terms[cell.first + p] - 2 * scale * products_[p];
     return scale * std::ranges::max(std::span(products_).first(cell.count));
   }
 
@@ -160,7 +162,8 @@ class TaskSearch {
     }
     if (probing_.empty()) return;
 
-    // Along w, all of the cell lies beyond a plane. That rules it out for seekers that are far from the plane.
+    // Along w, all of the cell lies beyond a plane. That rules it out for seekers that are far from the
+    // plane.
     const float farthest = prepare_cell(n, cell);
     const float inverse_shift = squared_shift > 1e-30F ? 1 / std::sqrt(squared_shift) : 0;
     const float slack = CellIndex::kSearchError * squared_shift;
@@ -225,7 +228,8 @@ Shortlists search_cells(Context& context, const CellIndex& index, const CellQuer
     const double work = static_cast<double>(wave_rows() * index.depth()) * static_cast<double>(query.scan);
     shortlists.append(wave_rows(), [&](uint32_t* lists) {
       context.parallel_for(wave.size(), work, [&](size_t t, size_t) {
-        TaskSearch(context, index, query, wave[t]).run(lists + (wave[t].first - wave[0].first) * query.candidates);
+        TaskSearch(context, index, query, wave[t])
+            .run(lists + (wave[t].first - wave[0].first) * query.candidates);
       });
     });
     wave.clear();
@@ -234,7 +238,9 @@ Shortlists search_cells(Context& context, const CellIndex& index, const CellQuer
     const Cell& cell = index.cells[c];
     const size_t parts = divide_up(cell.count, kTaskRows);
     for (size_t part = 0; part < parts; ++part) {
-      const auto start = [&](size_t at) { return static_cast<uint32_t>(cell.first + cell.count * at / parts); };
+      const auto start = [&](size_t at) {
+        return static_cast<uint32_t>(cell.first + cell.count * at / parts);
+      };
       wave.push_back({c, start(part), start(part + 1) - start(part)});
       if (wave_rows() * query.candidates >= kWaveEntries) run_wave();
     }

@@ -6,8 +6,8 @@
 namespace pgu {
 
 struct CellQuery {
-  size_t candidates;  // the most on a shortlist
-  size_t scan;        // about how many rows to compare each with, those of its nearest cells
+  size_t candidates;        // the most on a shortlist
+  size_t scan;              // about how many rows to compare each with, those of its nearest cells
   float bound = HUGE_VALF;  // on the estimate of a squared distance
   // By position, if not empty: which rows search, and sets whose members pass over each other.
   std::span<const uint8_t> searches;

@@ -62,7 +62,8 @@ void join_to_band(const Dataset& data, const Band& band, double squared_radius, 
         for (size_t i = 0; i < tile.count; ++i) {
           const auto row = static_cast<uint32_t>(tile.first + i);
           if (std::exchange(open[row], 0) == 0) continue;
-          const StepQuery query{{tile.points + i * data.width(), squared_radius}, &band_sets, row, {roots[row]}};
+          const StepQuery query{
+              {tile.points + i * data.width(), squared_radius}, &band_sets, row, {roots[row]}};
           if (!query.skips(0, static_cast<uint32_t>(band.rows.size()))) queries.push_back(query);
         }
         if (queries.size() > before) band.search.search(std::span(queries).subspan(before));
@@ -80,8 +81,9 @@ void join_to_band(const Dataset& data, const Band& band, double squared_radius, 
 void connect_exactly(const Dataset& data, Array<uint32_t> rows, double squared_radius, DisjointSets& sets) {
   data.context().set_phase("finding duplicates");
   // A band within one set need not be compared with the rest of that set.
-  polled_sort(data.context(), rows,
-              [&](uint32_t a, uint32_t b) { return std::pair(sets.root(a), a) < std::pair(sets.root(b), b); });
+  polled_sort(data.context(), rows, [&](uint32_t a, uint32_t b) {
+    return std::pair(sets.root(a), a) < std::pair(sets.root(b), b);
+  });
   Array<uint8_t> open(data.size());
   for (std::span<const uint32_t> rest = rows; !rest.empty();) {
     const Band band(data, rest.first(std::min(Band::capacity(data), rest.size())));
@@ -91,8 +93,9 @@ void connect_exactly(const Dataset& data, Array<uint32_t> rows, double squared_r
   }
 }
 
-// Takes the steps that an index finds and single precision is sure of. Returns the rows between which steps may
-// remain: those of pairs that are too close to call, and those with more candidates than could be measured.
+// Takes the steps that an index finds and single precision is sure of. Returns the rows between which steps
+// may remain: those of pairs that are too close to call, and those with more candidates than could be
+// measured.
 Array<uint32_t> connect_by_index(const Dataset& data, double squared_radius, bool exact, uint64_t seed,
                                  DisjointSets& sets) {
   const size_t size = data.size();
@@ -120,7 +123,8 @@ Array<uint32_t> connect_by_index(const Dataset& data, double squared_radius, boo
       for (const uint32_t other : list) {
         const double distance = std::sqrt(*squared++);
         const double reach = static_cast<double>(lengths[at]) + lengths[other];
-        const double error = (distance * static_cast<double>(data.width() + 8) + reach) * 0x1p-22 + kUnderflow;
+        const double error =
+            (distance * static_cast<double>(data.width() + 8) + reach) * 0x1p-22 + kUnderflow;
         if (distance + error <= radius && reach < Frame::kFarthest / 2) {
           sets.join(index.rows[at], index.rows[other]);
         } else if (distance - error <= radius) {
@@ -128,7 +132,8 @@ Array<uint32_t> connect_by_index(const Dataset& data, double squared_radius, boo
         }
       }
     });
-    if (sets.count() == sets_before || exact_search_is_quick(std::ranges::count(open, 1), data.width())) break;
+    if (sets.count() == sets_before || exact_search_is_quick(std::ranges::count(open, 1), data.width()))
+      break;
   }
   Array<uint32_t> rest;
   for (size_t at = 0; at < size; ++at) {

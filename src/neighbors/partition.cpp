@@ -76,7 +76,8 @@ void Partition::read(const std::function<void(size_t)>& add) {
   }
 }
 
-// Each position holds one of the distinct rows, so it is certain which if their hashes all differ. False if not.
+// Each position holds one of the distinct rows, so it is certain which if their hashes all differ. False if
+// not.
 bool Partition::match_rows() {
   rows_->store.sort();
   data_.emplace(context_, rows_->input(), rows_->store);
@@ -86,7 +87,8 @@ bool Partition::match_rows() {
     for (size_t i = 0; i < tile.rows.size(); ++i)
       distinct[tile.first + i] = {rows_->hash(tile.rows.values[i]), static_cast<uint32_t>(tile.first + i)};
   };
-  rows_->store.scan({.work_per_row = static_cast<double>(slots)}, {[](size_t) {}, note_hashes, [](size_t) {}});
+  rows_->store.scan({.work_per_row = static_cast<double>(slots)},
+                    {[](size_t) {}, note_hashes, [](size_t) {}});
   polled_sort(context_, distinct, std::less());
   if (std::ranges::adjacent_find(distinct, {}, &Rows::Trace::hash) != distinct.end()) return false;
 
@@ -151,7 +153,8 @@ void Partition::find_duplicates(double radius, bool exact, uint64_t seed) {
   for (uint32_t row = 0; row < distinct; ++row) sizes[sets.root(row)] += copies_of(row).size();
   Array<uint32_t> roots = first_rows(distinct);
   std::erase_if(roots, [&](uint32_t row) { return sizes[row] < 2; });
-  polled_sort(context_, roots, [&](uint32_t a, uint32_t b) { return std::tie(sizes[b], a) < std::tie(sizes[a], b); });
+  polled_sort(context_, roots,
+              [&](uint32_t a, uint32_t b) { return std::tie(sizes[b], a) < std::tie(sizes[a], b); });
   groups_ = Array<uint32_t>(distinct);
   for (uint32_t rank = 0; rank < roots.size(); ++rank) groups_[roots[rank]] = rank + 1;
   for (uint32_t row = 0; row < distinct; ++row) groups_[row] = groups_[sets.root(row)];

@@ -5,15 +5,16 @@
 
 namespace pgu {
 
-// The rows of a window's partition. A fit forgets where its rows came from, but here each needs its own answer.
+// The rows of a window's partition. A fit forgets where its rows came from, but here each needs its own
+// answer.
 class Partition {
  public:
   Partition(Context& context, size_t size);
   Partition(Partition&&) = delete;
   ~Partition();
 
-  // Calls add(position) for each row, which should hand it to collector() if it has features. It may go through
-  // them more than once.
+  // Calls add(position) for each row, which should hand it to collector() if it has features. It may go
+  // through them more than once.
   void read(const std::function<void(size_t position)>& add);
   // As FitReader expects of a group.
   Collector* collector();

@@ -2,6 +2,7 @@
 
 #include <cfloat>
 
+#include "kernels/codes.h"
 #include "neighbors/bands.h"
 #include "neighbors/cell_search.h"
 #include "neighbors/tuning.h"
@@ -22,7 +23,9 @@ struct ListQuery : NeighborQuery {
 
   void add(uint32_t point_index, double distance) {
     const uint32_t other = band_rows[point_index];
-    const auto precedes = [&](size_t at) { return std::tie(distance, other) < std::tie(squared[at], indexes[at]); };
+    const auto precedes = [&](size_t at) {
+      return std::tie(distance, other) < std::tie(squared[at], indexes[at]);
+    };
     size_t at = indexes.size() - 1;
     if (other == row || !precedes(at)) return;
     for (; at > 0 && precedes(at - 1); --at) {
@@ -36,6 +39,16 @@ struct ListQuery : NeighborQuery {
   // Distinct rows can be one point, and going through all of those would take quadratic time.
   static double bound_for(double farthest) { return farthest > 0 ? farthest : -1; }
 };
+
+// The shortest codes that keep enough of the rows, as far as there is room.
+Frame fitting_frame(const Dataset& data, uint64_t seed) {
+  for (size_t depth = kNearestDepth;; depth *= 2) {
+    Frame frame(data, depth, seed);
+    if (frame.dropped_share() <= kMostDroppedShare || depth == kernels::kMostCodeDepth ||
+        2 * depth * data.size() > kMostCodeBytes)
+      return frame;
+  }
+}
 
 Shortlists shortlist_rows(const Dataset& data, const Frame& frame, CellQuery query, uint64_t seed,
                           Array<uint32_t>& rows) {
@@ -89,7 +102,7 @@ RowGraph nearest_rows(const Dataset& data, size_t k, uint64_t seed) {
   const double bytes = static_cast<double>(size * k) * (sizeof(uint32_t) + sizeof(float));
   if (bytes > static_cast<double>(data.context().pool().available()))
     data.context().reserve(bytes, "the neighbors");
-  const Frame frame(data, kNearestDepth, seed);
+  const Frame frame = fitting_frame(data, seed);
   const size_t candidates =
       k + kSpareCandidates +
       static_cast<size_t>(kCandidatesPerDroppedShare * frame.dropped_share() * (k + kSpareCandidates));

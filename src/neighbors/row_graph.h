@@ -4,8 +4,8 @@
 
 namespace pgu {
 
-// A row for each distinct row of a dataset, in canonical order: its nearest other rows, nearest first, and the
-// squared distances between their points, at most the largest float.
+// A row for each distinct row of a dataset, in canonical order: its nearest other rows, nearest first, and
+// the squared distances between their points, at most the largest float.
 struct RowGraph {
   MatrixOf<uint32_t> indexes;
   MatrixOf<float> squared;

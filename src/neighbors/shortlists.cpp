@@ -10,8 +10,8 @@ using namespace neighbor_tuning;
 
 constexpr uint32_t kNone = Shortlists::kNone;
 
-// Some rows of a dataset, cut into slices of columns. One slice is in memory at a time, so any two rows can be
-// compared however wide they are, and each coordinate is read once.
+// Some rows of a dataset, cut into slices of columns. One slice is in memory at a time, so any two rows can
+// be compared however wide they are, and each coordinate is read once.
 class Slices {
  public:
   // `places` says where in a slice each row goes, or has kNone.
@@ -68,7 +68,8 @@ class Slices {
         [&](MatrixOf<float>& offsets) {
           for (size_t s = 0; s < later_.size(); ++s) {
             for (size_t i = 0; i < offsets.rows(); ++i)
-              std::memcpy(later_[s].append(context_.pool(), bytes()), offsets[i] + (s + 1) * width(), bytes());
+              std::memcpy(later_[s].append(context_.pool(), bytes()), offsets[i] + (s + 1) * width(),
+                          bytes());
           }
           offsets.resize_rows(0);
         });
@@ -134,8 +135,8 @@ Array<float> Shortlists::measure(const Dataset& data, const Frame& frame, const 
   const MatrixOf<float>& values = slices.values();
   const auto add_slice = [&](uint32_t position, std::span<const uint32_t> list, float* squared) {
     const auto add = [&](const uint32_t* picks, size_t count, float* sums) {
-      kernels::add_squared_distances(values[place_at[position]], values.data(), values.columns(), picks, count,
-                                     sums);
+      kernels::add_squared_distances(values[place_at[position]], values.data(), values.columns(), picks,
+                                     count, sums);
     };
     if (places == size()) return add(list.data(), list.size(), squared);
     for (const uint32_t other : list) add(&place_at[other], 1, squared++);

@@ -20,7 +20,7 @@ constexpr double kLongestPilotRow = 2;
 // Cells. With a multiple of the square root of the rows, finding a row's cell costs less than searching.
 constexpr double kCellsPerRootOfRows = 2;
 constexpr size_t kSampleRowsPerCell = 24;
-constexpr int kLloydSteps = 4;
+constexpr int kLloydSteps = 2;
 
 // A row chooses its cells among those nearest to its own, which are this many times as many.
 constexpr size_t kCellsPerProbe = 4;
@@ -29,15 +29,18 @@ constexpr size_t kTaskRows = 256;
 
 // Nearest rows. At 128 bytes a code, a million rows take half of the default memory.
 constexpr size_t kNearestDepth = 128;
+// Codes double in length while projection drops more than this share, and while they stay within this size.
+constexpr double kMostDroppedShare = 0.2;
+constexpr size_t kMostCodeBytes = 128 * kMiB;
 // How many rows each is compared with, at least, and for each place on its shortlist.
-constexpr size_t kNearestScan = 5000;
+constexpr size_t kNearestScan = 4000;
 constexpr size_t kScanPerCandidate = 64;
-// The share of what projection drops from a row that counts toward its distances. It would be 1 if those parts
-// were unrelated, but in near rows they are alike.
-constexpr float kDroppedShare = 0.5F;
+// The share of what projection drops from a row that counts toward its distances. It would be 1 if those
+// parts were unrelated, but in near rows they are alike.
+constexpr float kDroppedShare = 0.4F;
 // A shortlist has room for k rows, a few more for rounding, and more as projection drops more.
 constexpr size_t kSpareCandidates = 4;
-constexpr double kCandidatesPerDroppedShare = 6;
+constexpr double kCandidatesPerDroppedShare = 5;
 
 // Duplicates. They are so much closer than other rows that fewer coordinates tell them apart.
 constexpr size_t kDuplicateDepth = 64;

@@ -27,7 +27,9 @@ class Window {
   Window(FunctionCallInfo fcinfo, int features)
       : window_(PG_WINDOW_OBJECT()), features_(features), has_options_(PG_NARGS() > features + 2) {}
 
-  size_t size() const { return call_postgres([&] { return WinGetPartitionRowCount(window_); }); }
+  size_t size() const {
+    return call_postgres([&] { return WinGetPartitionRowCount(window_); });
+  }
   size_t position() const { return WinGetCurrentPosition(window_); }
   std::optional<Datum> number() const { return current(features_ + 1); }
   std::optional<Datum> options() const { return has_options_ ? current(features_ + 2) : std::nullopt; }
@@ -45,7 +47,8 @@ class Window {
   // A pointer that is null at first, in memory that goes with the partition.
   template <class State>
   State*& state() const {
-    return *static_cast<State**>(call_postgres([&] { return WinGetPartitionLocalMemory(window_, sizeof(void*)); }));
+    return *static_cast<State**>(
+        call_postgres([&] { return WinGetPartitionLocalMemory(window_, sizeof(void*)); }));
   }
 
  private:
@@ -185,8 +188,8 @@ class Ids {
         nulls[i] = nulls_[positions[i]];
       }
       int lower_bound = 1;
-      return PointerGetDatum(construct_md_array(values, nulls, 1, &count, &lower_bound, type_.oid, type_.length,
-                                                type_.by_value, type_.alignment));
+      return PointerGetDatum(construct_md_array(values, nulls, 1, &count, &lower_bound, type_.oid,
+                                                type_.length, type_.by_value, type_.alignment));
     });
   }
 
@@ -219,7 +222,8 @@ struct NeighborSite : WindowSite {
 };
 
 struct NeighborState : PartitionState {
-  NeighborState(NeighborSite& site, const Window& window, double k) : PartitionState(site, window, k), ids(site.ids) {
+  NeighborState(NeighborSite& site, const Window& window, double k)
+      : PartitionState(site, window, k), ids(site.ids) {
     partition().find_neighbors(static_cast<size_t>(k), options()[kExact], options().seed);
     ids.read(context(), window);
   }
@@ -228,7 +232,8 @@ struct NeighborState : PartitionState {
 };
 
 struct DuplicateState : PartitionState {
-  DuplicateState(WindowSite& site, const Window& window, double radius) : PartitionState(site, window, radius) {
+  DuplicateState(WindowSite& site, const Window& window, double radius)
+      : PartitionState(site, window, radius) {
     partition().find_duplicates(radius, options()[kExact], options().seed);
   }
 };
@@ -240,7 +245,8 @@ State& state_at_row(Site& site, const Window& window, double number, std::string
   if (state != nullptr) {
     state->require_same(window, number, meaning);
   } else {
-    const MemoryContext memory = call_postgres([&] { return GetMemoryChunkContext(static_cast<void*>(&state)); });
+    const MemoryContext memory =
+        call_postgres([&] { return GetMemoryChunkContext(static_cast<void*>(&state)); });
     state = make_in<State>(memory, 0, site, window, number);
   }
   return *state;
