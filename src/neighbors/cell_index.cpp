@@ -49,7 +49,7 @@ MatrixOf<float> find_centers(const Dataset& data, const Frame& frame, uint64_t s
   Pass pass = frame.projection_pass();
   pass.rows = sample.rows();
   for_each_tile(data, pass, [&](const Tile& tile) {
-    const Frame::Projected projected = frame.project(tile);
+    const Frame::Projected projected = frame.project(tile.points, tile.count);
     for (size_t i = 0; i < tile.count; ++i) sample.set_row(tile.first + i, projected.points[i]);
   });
   MatrixOf<float> centers(divide_up(sample.rows(), kSampleRowsPerCell), frame.depth());
@@ -79,7 +79,8 @@ float lower_bias(const Frame& frame, const kernels::Rounding& code, float square
 
 void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estimate estimate,
             const Tile& tile, Array<std::byte>& records) {
-  auto [points, squared_lengths] = frame.project(tile);
+  Frame::Projected projected = frame.project(tile.points, tile.count);
+  auto& [points, squared_lengths] = projected;
   const Array<uint32_t> labels = nearest_centers(centers, points, 0, tile.count);
   const size_t depth = frame.depth();
   Array<int16_t> whole(depth);
@@ -87,8 +88,7 @@ void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estim
   std::byte* record = records.data() + records.size() - tile.count * record_bytes(frame);
   for (size_t i = 0; i < tile.count; ++i, record += record_bytes(frame)) {
     float* point = points[i];
-    const float dropped =
-        depth < frame.width() ? std::max(squared_lengths[i] - kernels::squared_length(point, depth), 0.F) : 0;
+    const float dropped = frame.dropped(projected, i);
     for (size_t j = 0; j < depth; ++j) point[j] -= centers[labels[i]][j];
     const kernels::Rounding code = kernels::round_to_whole(point, depth, INT8_MAX, whole.data());
     const float bias = estimate == CellIndex::Estimate::kLikely ? kDroppedShare * dropped

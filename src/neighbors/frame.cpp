@@ -64,16 +64,22 @@ float Frame::narrow(const double* point, float* offset) const {
   return kernels::squared_length(offset, width());
 }
 
-Frame::Projected Frame::project(const Tile& tile) const {
-  Projected result{{tile.count, PanelsView<float>::padded(depth_)}, Array<float>(tile.count)};
-  MatrixOf<float> offsets(projects() ? tile.count : 0, width());
-  for (size_t i = 0; i < tile.count; ++i)
-    result.squared_lengths[i] = narrow(tile.points + i * width(), projects() ? offsets[i] : result.points[i]);
+Frame::Projected Frame::project(const double* points, size_t count) const {
+  Projected result{{count, PanelsView<float>::padded(depth_)}, Array<float>(count)};
+  MatrixOf<float> offsets(projects() ? count : 0, width());
+  for (size_t i = 0; i < count; ++i)
+    result.squared_lengths[i] = narrow(points + i * width(), projects() ? offsets[i] : result.points[i]);
   if (projects()) {
-    kernels::dot_products(offsets.data(), tile.count, width(), basis_.view(), result.points.data(),
+    kernels::dot_products(offsets.data(), count, width(), basis_.view(), result.points.data(),
                           result.points.columns());
   }
   return result;
+}
+
+float Frame::dropped(const Projected& projected, size_t row) const {
+  if (!projects()) return 0;
+  return std::max(projected.squared_lengths[row] - kernels::squared_length(projected.points[row], depth_),
+                  0.F);
 }
 
 Pass Frame::projection_pass() const {

@@ -17,6 +17,7 @@ class Frame {
   size_t width() const { return origin_.size(); }
   // Of a projection. It is even.
   size_t depth() const { return depth_; }
+  bool projects() const { return depth_ < width(); }
   // Distances here are this many times those between points.
   double scale() const { return scale_; }
   // About how much of the squared offsets projection drops, from 0 to 1.
@@ -28,15 +29,16 @@ class Frame {
   float narrow(const double* point, float* offset) const;
 
   struct Projected {
-    MatrixOf<float> points;        // a row has room for more than depth()
+    MatrixOf<float> points;        // a row is padded with zeros
     Array<float> squared_lengths;  // before projection
   };
-  Projected project(const Tile& tile) const;
+  Projected project(const double* points, size_t count) const;
+  // The squared length of what projection dropped from one of them.
+  float dropped(const Projected& projected, size_t row) const;
   Pass projection_pass() const;
 
  private:
   void find_origin_and_scale(Context& context, const Matrix& pilot);
-  bool projects() const { return depth_ < width(); }
 
   Array<double> origin_;
   size_t depth_;

@@ -2,9 +2,9 @@
 
 #include <cfloat>
 
-#include "kernels/codes.h"
 #include "neighbors/bands.h"
 #include "neighbors/cell_search.h"
+#include "neighbors/shortlist_plan.h"
 #include "neighbors/tuning.h"
 
 namespace pgu {
@@ -39,16 +39,6 @@ struct ListQuery : NeighborQuery {
   // Distinct rows can be one point, and going through all of those would take quadratic time.
   static double bound_for(double farthest) { return farthest > 0 ? farthest : -1; }
 };
-
-// The shortest codes that keep enough of the rows, as far as there is room.
-Frame fitting_frame(const Dataset& data, uint64_t seed) {
-  for (size_t depth = kNearestDepth;; depth *= 2) {
-    Frame frame(data, depth, seed);
-    if (frame.dropped_share() <= kMostDroppedShare || depth == kernels::kMostCodeDepth ||
-        2 * depth * data.size() > kMostCodeBytes)
-      return frame;
-  }
-}
 
 Shortlists shortlist_rows(const Dataset& data, const Frame& frame, CellQuery query, uint64_t seed,
                           Array<uint32_t>& rows) {
@@ -102,10 +92,7 @@ RowGraph nearest_rows(const Dataset& data, size_t k, uint64_t seed) {
   const double bytes = static_cast<double>(size * k) * (sizeof(uint32_t) + sizeof(float));
   if (bytes > static_cast<double>(data.context().pool().available()))
     data.context().reserve(bytes, "the neighbors");
-  const Frame frame = fitting_frame(data, seed);
-  const size_t candidates =
-      k + kSpareCandidates +
-      static_cast<size_t>(kCandidatesPerDroppedShare * frame.dropped_share() * (k + kSpareCandidates));
+  const auto [frame, candidates] = plan_shortlists(data, k, seed);
   Array<uint32_t> rows;
   Shortlists shortlists = shortlist_rows(
       data, frame, {.candidates = candidates, .scan = std::max(kNearestScan, kScanPerCandidate * candidates)},

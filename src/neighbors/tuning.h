@@ -29,24 +29,32 @@ constexpr size_t kTaskRows = 256;
 
 // Nearest rows. At 128 bytes a code, a million rows take half of the default memory.
 constexpr size_t kNearestDepth = 128;
-// Codes double in length while projection drops more than this share, and while they stay within this size.
-constexpr double kMostDroppedShare = 0.2;
-constexpr size_t kMostCodeBytes = 128 * kMiB;
 // How many rows each is compared with, at least, and for each place on its shortlist.
 constexpr size_t kNearestScan = 4000;
 constexpr size_t kScanPerCandidate = 64;
 // The share of what projection drops from a row that counts toward its distances. It would be 1 if those
 // parts were unrelated, but in near rows they are alike.
 constexpr float kDroppedShare = 0.4F;
-// A shortlist has room for k rows, a few more for rounding, and more as projection drops more.
+// A shortlist has room for k rows and a few more for rounding, times an excess for what projection drops.
 constexpr size_t kSpareCandidates = 4;
-constexpr double kCandidatesPerDroppedShare = 5;
+constexpr double kMostExcess = 8;
+// Codes double in length while the excess is greater than this, and while they stay within this size.
+constexpr double kGoodExcess = 2.5;
+constexpr size_t kMostCodeBytes = 128 * kMiB;
+// A trial on a sample finds the excess.
+constexpr size_t kLeastTrialRows = 256;
+constexpr size_t kMostTrialRows = 2048;
+constexpr size_t kTrialQueries = 48;
+constexpr size_t kTrialNeighbors = 10;
+constexpr double kTrialRecall = 0.98;
+// Neighbors among all rows are closer than in a sample, and harder to tell apart. So this much is assumed.
+constexpr double kExcessPerDroppedShare = 5;
 
 // Duplicates. They are so much closer than other rows that fewer coordinates tell them apart.
 constexpr size_t kDuplicateDepth = 64;
 constexpr size_t kDuplicateCandidates = 8;
 // No cell that may hold a twin is left out while there are at most this many pairs of rows.
-constexpr double kDuplicatePairs = 0x1p34;
+constexpr double kDuplicatePairs = 1.2e10;
 constexpr size_t kDuplicateScan = 4096;
 // Each round joins every set to its nearest ones, so a few are enough.
 constexpr int kDuplicateRounds = 8;

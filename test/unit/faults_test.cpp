@@ -3,6 +3,7 @@
 #include "unit/checks.h"
 #include "unit/failing_allocator.h"
 #include "unit/method_cases.h"
+#include "unit/partitions.h"
 
 namespace pgu::test {
 namespace {
@@ -116,6 +117,24 @@ TEST(Faults, WhileMergingSketchesAndFittingFromThem) {
     const Job job = [&](Context& context) { return fit_sketches(context, call, sketches); };
     for (const Injection inject : {fail_allocation, kCancel, kFailWrite, kFailRead})
       expect_survives(inject, job, {.memory = 0});
+  }
+}
+
+std::array<Job, 2> window_jobs(const Table& table, double radius) {
+  return {[table](Context& context) { return std::format("{}", neighbor_lists(context, table, 2)); },
+          [=](Context& context) { return std::format("{}", duplicate_groups(context, table, radius)); }};
+}
+
+TEST(Faults, InWindowFunctions) {
+  for (const Job& job : window_jobs(mixed_table(24, 1), 1)) {
+    for (const Injection inject : {fail_allocation, refuse_memory, kCancel}) expect_survives(inject, job);
+  }
+}
+
+TEST(Faults, WhileAnIndexIsBuiltAndSearched) {
+  for (const Job& job : window_jobs(point_table(blobs(9900, 10, 40, 1)), 1)) {
+    for (const Injection inject : {kCancel, kFailWrite, kFailRead})
+      expect_survives(inject, job, {.memory = 64 * kKiB, .threads = 3, .growth = 2.5});
   }
 }
 

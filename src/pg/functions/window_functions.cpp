@@ -110,10 +110,11 @@ class PartitionState {
     arguments_ = site.last;
     FitReader& reader = arguments_->reader(site.features);
     const RowMemory memory;
+    // Fetching rows or arguments may run a query of its own, here and at each row.
+    query_->enter();
     partition_.read([&](size_t position) {
       memory.next_row();
       const std::optional<Datum> features = window.at(position, window.features_argument());
-      // The argument may have run a query of its own.
       Context& context = query_->enter();
       if (position % 1024 == 1023) context.poll();
       if (features) reader.add(partition_, *features, 1);
