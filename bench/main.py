@@ -11,9 +11,9 @@ import kmeans
 import memory
 import methods
 import mixtures
-import neighbors
 import quality
 import scans
+import windows
 from database import Database
 from measure import Section
 
@@ -27,9 +27,9 @@ SECTIONS: dict[str, Section] = {
     "other calls and shapes": kmeans.variants,
     "other methods": methods.against_peers,
     "large inputs": methods.on_large_inputs,
-    "nearest neighbors": neighbors.against_peer,
-    "duplicates": neighbors.duplicates,
-    "growth of window functions": neighbors.growth,
+    "nearest neighbors": windows.against_peer,
+    "duplicates": windows.duplicates,
+    "growth of window functions": windows.growth,
     "memory": memory.cases,
     "time per row": memory.growth,
     "quality of k-means": quality.kmeans_sets,

@@ -36,6 +36,7 @@ struct StepQuery : NeighborQuery {
   uint32_t count = 1;
 
   bool is_full() const { return count == sets.size(); }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the search is a template
   bool skips(uint32_t first, uint32_t last) const {
     return band->run_starts[last - 1] <= first &&
            std::ranges::contains(std::span(sets).first(count), band->roots[first]);

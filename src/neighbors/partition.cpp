@@ -80,7 +80,7 @@ void Partition::read(const std::function<void(size_t)>& add) {
 // not.
 bool Partition::match_rows() {
   rows_->store.sort();
-  data_.emplace(context_, rows_->input(), rows_->store);
+  data_ = std::make_unique<Dataset>(context_, rows_->input(), rows_->store);
   Array<Rows::Trace> distinct(data_->size());
   const size_t slots = rows_->layout().slots();
   const auto note_hashes = [&](size_t /*slot*/, RowStore::StoredTile tile) {

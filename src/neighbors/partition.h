@@ -44,7 +44,7 @@ class Partition {
   Context& context_;
   size_t size_;
   std::unique_ptr<Rows> rows_;
-  std::optional<Dataset> data_;
+  std::unique_ptr<Dataset> data_;
   size_t position_ = 0;
   uint64_t hash_seed_ = 0;
 

@@ -74,7 +74,7 @@ def time_window(db: Database, dataset: Dataset, call: str, keep: str) -> tuple[f
     """The median time, and the results of the rows that meet the condition `keep`."""
     query = f"SELECT id, found FROM (SELECT id, {call} AS found FROM {load_numbered(db, dataset)}) s WHERE {keep}"
     runs = [db.timed(query) for _ in SEEDS]
-    return float(np.median([seconds for seconds, _ in runs])), dict(runs[0][1])
+    return float(np.median([seconds for seconds, _ in runs])), {row[0]: row[1] for row in runs[0][1]}
 
 
 def true_neighbors(rows: Array) -> Array:
