@@ -14,6 +14,7 @@ import mixtures
 import quality
 import scans
 import topics
+import windows
 from database import Database
 from measure import Section
 
@@ -29,6 +30,9 @@ SECTIONS: dict[str, Section] = {
     "large inputs": methods.on_large_inputs,
     "topics": topics.speed_cases,
     "quality of topics": topics.quality_cases,
+    "nearest neighbors": windows.against_peer,
+    "duplicates": windows.duplicates,
+    "growth of window functions": windows.growth,
     "memory": memory.cases,
     "time per row": memory.growth,
     "quality of k-means": quality.kmeans_sets,

@@ -27,8 +27,8 @@ Array<uint32_t> nearest_centers(const MatrixOf<float>& centers, const MatrixOf<f
 
 void move_to_means(Context& context, const MatrixOf<float>& sample, MatrixOf<float>& centers) {
   Array<uint32_t> labels(sample.rows());
-  context.parallel_for(divide_up(sample.rows(), kTaskRows), static_cast<double>(sample.rows() * centers.size()),
-                       [&](size_t task, size_t) {
+  context.parallel_for(divide_up(sample.rows(), kTaskRows),
+                       static_cast<double>(sample.rows() * centers.size()), [&](size_t task, size_t) {
                          const size_t first = task * kTaskRows;
                          const size_t count = std::min(kTaskRows, sample.rows() - first);
                          std::ranges::copy(nearest_centers(centers, sample, first, count), &labels[first]);
@@ -49,7 +49,7 @@ MatrixOf<float> find_centers(const Dataset& data, const Frame& frame, uint64_t s
   Pass pass = frame.projection_pass();
   pass.rows = sample.rows();
   for_each_tile(data, pass, [&](const Tile& tile) {
-    const Frame::Projected projected = frame.project(tile);
+    const Frame::Projected projected = frame.project(tile.points, tile.count);
     for (size_t i = 0; i < tile.count; ++i) sample.set_row(tile.first + i, projected.points[i]);
   });
   MatrixOf<float> centers(divide_up(sample.rows(), kSampleRowsPerCell), frame.depth());
@@ -77,9 +77,10 @@ float lower_bias(const Frame& frame, const kernels::Rounding& code, float square
   return -18 * error * error - CellIndex::kSearchError * code.squared;
 }
 
-void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estimate estimate, const Tile& tile,
-            Array<std::byte>& records) {
-  auto [points, squared_lengths] = frame.project(tile);
+void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estimate estimate,
+            const Tile& tile, Array<std::byte>& records) {
+  Frame::Projected projected = frame.project(tile.points, tile.count);
+  auto& [points, squared_lengths] = projected;
   const Array<uint32_t> labels = nearest_centers(centers, points, 0, tile.count);
   const size_t depth = frame.depth();
   Array<int16_t> whole(depth);
@@ -87,15 +88,15 @@ void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estim
   std::byte* record = records.data() + records.size() - tile.count * record_bytes(frame);
   for (size_t i = 0; i < tile.count; ++i, record += record_bytes(frame)) {
     float* point = points[i];
-    const float dropped =
-        depth < frame.width() ? std::max(squared_lengths[i] - kernels::squared_length(point, depth), 0.F) : 0;
+    const float dropped = frame.dropped(projected, i);
     for (size_t j = 0; j < depth; ++j) point[j] -= centers[labels[i]][j];
     const kernels::Rounding code = kernels::round_to_whole(point, depth, INT8_MAX, whole.data());
     const float bias = estimate == CellIndex::Estimate::kLikely ? kDroppedShare * dropped
                                                                 : lower_bias(frame, code, squared_lengths[i]);
     const CodeHeader header{labels[i], code.scale, bias, code.squared};
     std::memcpy(record, &header, sizeof header);
-    std::ranges::transform(whole, record + sizeof header, [](int16_t x) { return static_cast<std::byte>(x); });
+    std::ranges::transform(whole, record + sizeof header,
+                           [](int16_t x) { return static_cast<std::byte>(x); });
   }
 }
 

@@ -5,15 +5,16 @@
 
 namespace pgu {
 
-// The rows of a window's partition. A fit forgets where its rows came from, but here each needs its own answer.
+// The rows of a window's partition. A fit forgets where its rows came from, but here each needs its own
+// answer.
 class Partition {
  public:
   Partition(Context& context, size_t size);
   Partition(Partition&&) = delete;
   ~Partition();
 
-  // Calls add(position) for each row, which should hand it to collector() if it has features. It may go through
-  // them more than once.
+  // Calls add(position) for each row, which should hand it to collector() if it has features. It may go
+  // through them more than once.
   void read(const std::function<void(size_t position)>& add);
   // As FitReader expects of a group.
   Collector* collector();
@@ -43,7 +44,7 @@ class Partition {
   Context& context_;
   size_t size_;
   std::unique_ptr<Rows> rows_;
-  std::optional<Dataset> data_;
+  std::unique_ptr<Dataset> data_;
   size_t position_ = 0;
   uint64_t hash_seed_ = 0;
 

@@ -4,6 +4,7 @@
 
 #include "neighbors/bands.h"
 #include "neighbors/cell_search.h"
+#include "neighbors/shortlist_plan.h"
 #include "neighbors/tuning.h"
 
 namespace pgu {
@@ -22,7 +23,9 @@ struct ListQuery : NeighborQuery {
 
   void add(uint32_t point_index, double distance) {
     const uint32_t other = band_rows[point_index];
-    const auto precedes = [&](size_t at) { return std::tie(distance, other) < std::tie(squared[at], indexes[at]); };
+    const auto precedes = [&](size_t at) {
+      return std::tie(distance, other) < std::tie(squared[at], indexes[at]);
+    };
     size_t at = indexes.size() - 1;
     if (other == row || !precedes(at)) return;
     for (; at > 0 && precedes(at - 1); --at) {
@@ -89,10 +92,7 @@ RowGraph nearest_rows(const Dataset& data, size_t k, uint64_t seed) {
   const double bytes = static_cast<double>(size * k) * (sizeof(uint32_t) + sizeof(float));
   if (bytes > static_cast<double>(data.context().pool().available()))
     data.context().reserve(bytes, "the neighbors");
-  const Frame frame(data, kNearestDepth, seed);
-  const size_t candidates =
-      k + kSpareCandidates +
-      static_cast<size_t>(kCandidatesPerDroppedShare * frame.dropped_share() * (k + kSpareCandidates));
+  const auto [frame, candidates] = plan_shortlists(data, k, seed);
   Array<uint32_t> rows;
   Shortlists shortlists = shortlist_rows(
       data, frame, {.candidates = candidates, .scan = std::max(kNearestScan, kScanPerCandidate * candidates)},
