@@ -51,14 +51,6 @@ Grouping merged(Context& context, const Cells& cells, const Grouping& groups, si
                                : groups.within(merge_down(context, cells.grouped(context, groups), count));
 }
 
-Grouping with_count(Context& context, const Cells& cells, size_t count, const Grouping& start,
-                    uint64_t seed) {
-  const Grouping groups = broadest(context, cells.network, start, seed, [&](const Grouping& tried) {
-    return tried.count >= count && effective_groups(cells, tried) >= static_cast<double>(count);
-  });
-  return merged(context, cells, groups, count);
-}
-
 // About half as many, or nothing if that leaves too few.
 std::optional<Grouping> broader(Context& context, const Cells& cells, const Grouping& groups, uint64_t seed) {
   const double wanted = effective_groups(cells, groups) / kBranching;
@@ -108,6 +100,21 @@ Candidate judged(Context& context, const Cells& cells, Grouping groups, const Li
   const double kept =
       lineage != nullptr ? lineage->match(groups, lineage->earlier().default_level()).kept : 0;
   return {std::move(groups), 1 - inside, score, kept};
+}
+
+// Merges down from a few degrees of fineness, and takes the best.
+Grouping with_count(Context& context, const Cells& cells, size_t count, const Grouping& start,
+                    uint64_t seed) {
+  std::array<Candidate, kSurpluses.size()> found;
+  const auto work = static_cast<double>(1000 * cells.network.links.entries());
+  context.parallel_for(found.size(), work, [&](size_t at, size_t) {
+    const Grouping groups = broadest(context, cells.network, start, seed, [&](const Grouping& tried) {
+      return tried.count >= count &&
+             effective_groups(cells, tried) >= kSurpluses[at] * static_cast<double>(count);
+    });
+    found[at] = judged(context, cells, merged(context, cells, groups, count), nullptr);
+  });
+  return std::move(std::ranges::max_element(found, {}, &Candidate::score)->groups);
 }
 
 // From the lowest resolution, until the topics are too small.

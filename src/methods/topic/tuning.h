@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/product_limits.h"
 
 namespace pgu::topic {
@@ -43,6 +45,8 @@ constexpr size_t kBranching = 2;
 constexpr double kFewestTopics = 1.6;
 // The silhouette is a mean over about this many cells.
 constexpr size_t kJudgedCells = 1024;
+// A given number of topics is merged from this many times as many. Any one start may end in a giant topic.
+constexpr std::array kSurpluses = {1.0, 1.25, 1.6, 2.0};
 // Topics without links merge as if this share of the smaller one's links joined them.
 constexpr double kLeastTie = 0.01;
 
