@@ -14,6 +14,8 @@ import mixtures
 import quality
 import real_data
 import scans
+import topics
+import windows
 from database import Database
 from measure import Section
 
@@ -27,6 +29,11 @@ SECTIONS: dict[str, Section] = {
     "other calls and shapes": kmeans.variants,
     "other methods": methods.against_peers,
     "large inputs": methods.on_large_inputs,
+    "topics": topics.speed_cases,
+    "quality of topics": topics.quality_cases,
+    "nearest neighbors": windows.against_peer,
+    "duplicates": windows.duplicates,
+    "growth of window functions": windows.growth,
     "memory": memory.cases,
     "time per row": memory.growth,
     "quality of k-means": quality.kmeans_sets,

@@ -52,8 +52,9 @@ std::shared_ptr<const Layout> GroupFit::layout_for_sketches() const {
   require_same_reading(*reconciled(sketch_reading_, *wanted),
                        asked.text ? *wanted : *reconciled(wanted, *sketch_reading_));
   ReadOptions reading = wanted->options();
-  reading.metric = asked.metric.value_or(source.geographic ? Metric::kHaversine : Metric::kEuclidean);
-  if (reading.metric == Metric::kHaversine) reading.scale = Scale::kNone;
+  reading.metric = asked.metric;
+  reading.prefers_cosine = asked.prefers_cosine;
+  if (asked.metric ? *asked.metric == Metric::kHaversine : source.geographic) reading.scale = Scale::kNone;
   if (asked.linear && reading.scale == Scale::kAuto) reading.scale = Scale::kStandard;
   return std::make_shared<Layout>(source, reading);
 }
@@ -100,10 +101,12 @@ void GroupFit::send_notices(double skipped) const {
                     "drop this notice.");
   }
   if (skipped > 0) {
+    const bool is_cosine =
+        (collector_ ? collector_->layout().metric() : options_->read.metric) == Metric::kCosine;
     context_.notice(
         "skipped",
-        options_->read.metric == Metric::kCosine ? "rows with missing values, or all zeros, were skipped"
-                                                 : "rows with missing values were skipped",
+        is_cosine ? "rows with missing values, or all zeros, were skipped"
+                  : "rows with missing values were skipped",
         "model_info gives their number as rows_skipped. The option \"missing\" can fill them in.");
   }
 }
