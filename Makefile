@@ -53,8 +53,8 @@ $(EARLIER_SQL): build/$(EXTENSION)--%.sql: sql/released/%.sql
 	install -D -m 644 $< $@
 
 # An upgrade defines everything again in place, so it cannot fall behind the install script, and views stay.
-$(UPGRADE_SQL): $(EXTENSION_SQL)
-	sed -e 's/^CREATE /CREATE OR REPLACE /' -e '1s/CREATE EXTENSION $(EXTENSION)/ALTER EXTENSION $(EXTENSION) UPDATE/' $< > $@
+$(UPGRADE_SQL): build/$(EXTENSION)--%--$(EXTVERSION).sql: sql/extension/upgrade.awk sql/released/%.sql $(EXTENSION_SQL)
+	awk -f $^ > $@
 
 .PHONY: install-library uninstall-library
 install: install-library

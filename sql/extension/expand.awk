@@ -3,6 +3,7 @@
 #   @aggregate NAME STATE ARGUMENT...     an aggregate in each of its forms; the next line is its comment
 #   @function NAME(ARGUMENTS) RESULT      an immutable C function; the next line is its comment
 #   @internal NAME(ARGUMENTS) RESULT      the same, for an aggregate's support function, which is not strict
+#   @type NAME(FIELDS)                    a composite type; the next line is its comment
 #
 # After a bar, a function's line may give traits of its own in place of the usual ones: "| STRICT COST 50 SUPPORT name",
 # or "| WINDOW".
@@ -36,6 +37,16 @@ $1 == "@function" || $1 == "@internal" {
   traits = bar ? own_traits : $1 == "@internal" ? "" : index(line, ") TABLE") ? " STRICT COST 100 ROWS 10" : " STRICT COST 10"
   getline comment
   define(substr(line, 1, opening - 1), substr(line, opening + 1, closing - opening - 1), substr(line, closing + 2), traits, comment)
+  next
+}
+
+# On one line, which upgrade.awk relies on.
+$1 == "@type" {
+  opening = index($0, "(")
+  name = substr($2, 1, index($2, "(") - 1)
+  printf "CREATE TYPE %s AS %s;\n", name, substr($0, opening)
+  getline comment
+  printf "COMMENT ON TYPE %s IS %s;\n", name, quoted(comment)
   next
 }
 

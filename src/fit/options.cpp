@@ -4,6 +4,7 @@
 
 #include "base/envelope.h"
 #include "base/error.h"
+#include "fit/known_members.h"
 #include "fit/method.h"
 
 namespace pgu {
@@ -100,27 +101,6 @@ void parse_n(double n, FitOptions& options) {
   }
 }
 
-// With the keys in lower case, and without nulls.
-Value::Object known_members(const Method& method, const std::vector<std::string_view>& keys,
-                            const Value& given) {
-  if (given.is_null()) return {};
-  if (given.as<Value::Object>() == nullptr) {
-    throw Error(Fault::kBadParameter,
-                formatted("expected the options as a JSON object, got {}", given.describe()),
-                "For example: '{\"seed\": 1}'.");
-  }
-  Value::Object members;
-  for (const auto& [spelling, value] : *given.as<Value::Object>()) {
-    if (!std::ranges::contains(keys, lowered(spelling))) {
-      throw Error(Fault::kBadParameter,
-                  formatted("unknown option \"{}\" for {}", abridged(spelling), method.function),
-                  formatted("Its options are {}.", listed(keys)));
-    }
-    if (!value.is_null()) set_member(members, lowered(spelling), value);
-  }
-  return members;
-}
-
 }  // namespace
 
 const OptionSpec kMetricOption{.key = "metric", .parse = [](const OptionValue& option, FitOptions& options) {
@@ -135,8 +115,8 @@ FitOptions parse_options(const Method& method, std::optional<double> n, const Va
   if (!method.takes(kMetricOption.key)) options.read.metric = Metric::kEuclidean;
   std::vector<OptionSpec> table(std::from_range, kCommonOptions);
   for (const OptionSpec* option : method.options) table.push_back(*option);
-  const Value::Object members =
-      known_members(method, {std::from_range, table | std::views::transform(&OptionSpec::key)}, given);
+  const Value::Object members = known_members(
+      method.function, {std::from_range, table | std::views::transform(&OptionSpec::key)}, given);
   const Value* init = find_member(members, kInitOption.key);
   const std::string* model = init != nullptr ? init->as<std::string>() : nullptr;
   const Value::Object inherited =

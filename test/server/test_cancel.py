@@ -34,6 +34,7 @@ LONG_QUERIES = [
     ("""SELECT isomap_fit(v, 4, '{"neighbors": 60}') FROM narrow""", [500, 2500]),
     ("""SELECT lle_fit(v, 2, '{"landmarks": 25000}') FROM narrow""", [300, 2000]),
     ("SELECT sum((lle_project((SELECT lle_fit(v) FROM wide WHERE g <= 300), v))[1]) FROM wide, narrow n(u)", [1500]),
+    ("SELECT keywords_agg(1, repeat('a few words ', 3000000)) FROM wide", [500]),
     ("SELECT silhouette_agg(v[1:400], g % 3) FROM wide, generate_series(1, 1000) n GROUP BY n", [1000]),
     (
         "SELECT sum(cluster_assign((SELECT kmeans_agg(v, 500) FROM wide WHERE g <= 500), v)) FROM wide, narrow n(u)",

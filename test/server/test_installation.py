@@ -14,9 +14,12 @@ FUNCTIONS = """
 
 # All that the catalog says of each member of the extension, without its OIDs.
 CATALOG = """
-    SELECT pg_describe_object(classid, objid, 0), obj_description(objid, 'pg_proc'), to_jsonb(p) - 'oid', to_jsonb(a)
+    SELECT pg_describe_object(classid, objid, 0), obj_description(objid, classid::regclass::name),
+           to_jsonb(p) - 'oid' - 'prorettype', prorettype::regtype::text, to_jsonb(a),
+           ARRAY(SELECT attname || ' ' || atttypid::regtype FROM pg_attribute WHERE attrelid = typrelid ORDER BY attnum)
     FROM pg_depend
     JOIN pg_extension e ON e.oid = refobjid AND deptype = 'e' AND extname = 'pg_unsupervised'
+    LEFT JOIN pg_type t ON t.oid = objid
     LEFT JOIN pg_proc p ON p.oid = objid
     LEFT JOIN pg_aggregate a ON aggfnoid = objid ORDER BY 1"""
 RELEASED = [path.stem for path in sorted((Path(__file__).parents[2] / "sql/released").glob("*.sql"))]

@@ -55,5 +55,15 @@ TEST(InstallScript, AFunctionMayHaveTraitsOfItsOwn) {
           "RETURNS bigint\n  AS 'MODULE_PATHNAME', 'pgu_w' LANGUAGE C IMMUTABLE PARALLEL SAFE WINDOW;"));
 }
 
+TEST(InstallScript, AnUpgradeCreatesOnlyTheTypesThatAreNew) {
+  const std::string script = output_of(R"(bash -c '
+      expand() { printf "$1" | awk -f sql/extension/expand.awk; }
+      old="@type a(x int)\nOne.\n@function f(x int) a\nTwo.\n"
+      awk -f sql/extension/upgrade.awk <(expand "$old") <(expand "$old@type b(y text[], z int)\nThree.\n")')");
+  EXPECT_EQ(occurrences(script, "TYPE a AS"), 0U);
+  EXPECT_THAT(script, HasSubstr("\nCREATE TYPE b AS (y text[], z int);\nCOMMENT ON TYPE b IS 'Three.';"));
+  EXPECT_THAT(script, HasSubstr("\nCREATE OR REPLACE FUNCTION f(x int) RETURNS a"));
+}
+
 }  // namespace
 }  // namespace pgu::test

@@ -88,16 +88,24 @@ void LabelCodes::grow() {
   }
 }
 
+int LabelCodes::compare(LabelType& type, double first, double second) const {
+  if (!OidIsValid(type.compare_.fn_oid)) return 0;
+  const auto label = [&](double code) {
+    return code == std::floor(code) ? Int64GetDatum(static_cast<int64_t>(code))
+                                    : entries_[static_cast<size_t>(code)].label;
+  };
+  return DatumGetInt32(call_postgres(
+      [&] { return FunctionCall2Coll(&type.compare_, type.collation_, label(first), label(second)); }));
+}
+
 std::function<double(double)> LabelCodes::canonical_codes(LabelType& type) const {
   if (entries_.empty()) return {};
   std::vector<uint32_t> order(entries_.size());
   std::ranges::iota(order, 0);
   polled_sort(context_, order, [&](uint32_t a, uint32_t b) {
     if (entries_[a].hash != entries_[b].hash) return entries_[a].hash < entries_[b].hash;
-    if (!OidIsValid(type.compare_.fn_oid)) return a < b;
-    return DatumGetInt32(call_postgres([&] {
-             return FunctionCall2Coll(&type.compare_, type.collation_, entries_[a].label, entries_[b].label);
-           })) < 0;
+    const int sign = compare(type, a + kHalf, b + kHalf);
+    return sign != 0 ? sign < 0 : a < b;
   });
   std::vector<uint32_t> ranks(order.size());
   for (uint32_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;

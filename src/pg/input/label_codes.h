@@ -31,6 +31,8 @@ class LabelCodes {
   double code(LabelType& type, Datum label);
   // Codes depend on the order in which the labels came. This maps them to ones that do not.
   std::function<double(double)> canonical_codes(LabelType& type) const;
+  // As ORDER BY compares the labels with these codes; 0 if their type has no order.
+  int compare(LabelType& type, double first, double second) const;
 
  private:
   struct Entry {
