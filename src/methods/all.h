@@ -14,6 +14,7 @@
   FIT(spectral_fit) \
   FIT(hdbscan_fit) \
   FIT(dbscan_fit) \
+  FIT(umap_fit) SCORER(umap, project) \
   FIT(isomap_fit) SCORER(isomap, project) \
   FIT(lle_fit) SCORER(lle, project) \
   FIT(feature_sketch)

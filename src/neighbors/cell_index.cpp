@@ -27,8 +27,8 @@ Array<uint32_t> nearest_centers(const MatrixOf<float>& centers, const MatrixOf<f
 
 void move_to_means(Context& context, const MatrixOf<float>& sample, MatrixOf<float>& centers) {
   Array<uint32_t> labels(sample.rows());
-  context.parallel_for(divide_up(sample.rows(), kTaskRows), static_cast<double>(sample.rows() * centers.size()),
-                       [&](size_t task, size_t) {
+  context.parallel_for(divide_up(sample.rows(), kTaskRows),
+                       static_cast<double>(sample.rows() * centers.size()), [&](size_t task, size_t) {
                          const size_t first = task * kTaskRows;
                          const size_t count = std::min(kTaskRows, sample.rows() - first);
                          std::ranges::copy(nearest_centers(centers, sample, first, count), &labels[first]);
@@ -77,8 +77,8 @@ float lower_bias(const Frame& frame, const kernels::Rounding& code, float square
   return -18 * error * error - CellIndex::kSearchError * code.squared;
 }
 
-void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estimate estimate, const Tile& tile,
-            Array<std::byte>& records) {
+void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estimate estimate,
+            const Tile& tile, Array<std::byte>& records) {
   auto [points, squared_lengths] = frame.project(tile);
   const Array<uint32_t> labels = nearest_centers(centers, points, 0, tile.count);
   const size_t depth = frame.depth();
@@ -95,7 +95,8 @@ void encode(const Frame& frame, const MatrixOf<float>& centers, CellIndex::Estim
                                                                 : lower_bias(frame, code, squared_lengths[i]);
     const CodeHeader header{labels[i], code.scale, bias, code.squared};
     std::memcpy(record, &header, sizeof header);
-    std::ranges::transform(whole, record + sizeof header, [](int16_t x) { return static_cast<std::byte>(x); });
+    std::ranges::transform(whole, record + sizeof header,
+                           [](int16_t x) { return static_cast<std::byte>(x); });
   }
 }
 
@@ -106,6 +107,20 @@ CodeHeader header_of(const std::byte* record) {
 }
 
 }  // namespace
+
+void CellIndex::allocate() {
+  uint32_t position = 0;
+  size_t code_bytes = 0;
+  for (Cell& cell : cells) {
+    cell.first = std::exchange(position, position + cell.count);
+    cell.codes = std::exchange(code_bytes, code_bytes + round_up(cell.count, kernels::kCodePanel) * depth());
+  }
+  codes.resize(code_bytes);
+  rows.resize(position);
+  biases.resize(size());
+  scales.resize(size() + kernels::kCodePanel);
+  terms.resize(scales.size());
+}
 
 CellIndex::CellIndex(const Dataset& data, const Frame& frame, Estimate estimate, uint64_t seed) {
   Context& context = data.context();
@@ -129,18 +144,8 @@ CellIndex::CellIndex(const Dataset& data, const Frame& frame, Estimate estimate,
         records.clear();
       });
 
-  uint32_t position = 0;
-  size_t code_bytes = 0;
-  for (Cell& cell : cells) {
-    cell.first = std::exchange(position, position + cell.count);
-    cell.codes = std::exchange(code_bytes, code_bytes + round_up(cell.count, kernels::kCodePanel) * depth());
-    cell.count = 0;
-  }
-  codes.resize(code_bytes);
-  rows.resize(data.size());
-  biases.resize(size());
-  scales.resize(size() + kernels::kCodePanel);
-  terms.resize(scales.size());
+  allocate();
+  for (Cell& cell : cells) cell.count = 0;
   uint32_t row = 0;
   waiting.drain(bytes, [&](const std::byte* record, size_t count) {
     context.poll();

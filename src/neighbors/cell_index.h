@@ -23,6 +23,9 @@ struct CellIndex {
   };
 
   CellIndex(const Dataset& data, const Frame& frame, Estimate estimate, uint64_t seed);
+  CellIndex() = default;
+  // Given the centers and the count of each cell, places the cells and makes room for their rows.
+  void allocate();
 
   size_t size() const { return rows.size(); }
   size_t depth() const { return centers.columns(); }

@@ -5,14 +5,17 @@
 
 namespace pgu {
 
-// Points in single precision: offsets from a typical point, in units of a typical distance. Wide ones can also
-// be projected on their leading directions, which never makes a distance longer.
+// Points in single precision: offsets from a typical point, in units of a typical distance. Wide ones can
+// also be projected on their leading directions, which never makes a distance longer.
 class Frame {
  public:
   // Coordinates are cut off here, so that their squares can be summed. A longer offset may have been cut.
   static constexpr float kFarthest = 1e12F;
 
   Frame(const Dataset& data, size_t most_depth, uint64_t seed);
+  // Reads what write() stores, for points of this width.
+  Frame(ByteReader& in, size_t width, size_t most_depth);
+  void write(ByteWriter& out) const;
 
   size_t width() const { return origin_.size(); }
   // Of a projection. It is even.
@@ -28,7 +31,7 @@ class Frame {
   float narrow(const double* point, float* offset) const;
 
   struct Projected {
-    MatrixOf<float> points;  // a row has room for more than depth()
+    MatrixOf<float> points;        // a row has room for more than depth()
     Array<float> squared_lengths;  // before projection
   };
   Projected project(const Tile& tile) const;

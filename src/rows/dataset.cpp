@@ -55,6 +55,13 @@ Dataset::Dataset(Context& context, const InputSummary& input, const RowStore& st
       store_(store),
       encoding_(make_encoding(context, input, measure(context, *input.layout, store), store.weight())) {}
 
+Dataset Dataset::head(size_t rows) const {
+  Dataset head = *this;
+  head.size_ = std::min(rows, size_);
+  head.weight_ *= static_cast<double>(head.size_) / static_cast<double>(size_);
+  return head;
+}
+
 void Dataset::encode(const Matrix& raw, double* points) const {
   if (extra_slots() == 0) {
     encoding_.raw_to_points(raw.data(), raw.rows(), points);
@@ -78,6 +85,7 @@ void Dataset::scan_sample(Pass pass, const PassSteps<const Tile&>& steps, const 
 }
 
 void Dataset::scan(Pass pass, const PassSteps<const Tile&>& steps) const {
+  pass.rows = std::min(pass.rows, size());
   std::vector<Array<double>> points(encoding_.is_identity() ? 0 : context_.threads());
   // Categories can make a point far wider than its raw row.
   if (pass.tile_rows == 0 && width() > 8 * store_.format().width) pass.tile_rows = 32;

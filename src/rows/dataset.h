@@ -30,13 +30,15 @@ class Dataset {
  public:
   // `store` must be sorted. Slots that it has beyond the layout's pass through as the last coordinates.
   Dataset(Context& context, const InputSummary& input, const RowStore& store);
+  // At most this many of the first rows, which are a random sample. Their weight() is the expected one.
+  Dataset head(size_t rows) const;
 
   Context& context() const { return context_; }
   const InputSummary& input() const { return input_; }
   const Encoding& encoding() const { return encoding_; }
-  size_t size() const { return store_.rows(); }
+  size_t size() const { return size_; }
   size_t width() const { return encoding_.width() + extra_slots(); }
-  double weight() const { return store_.weight(); }
+  double weight() const { return weight_; }
   double count() const { return effective_count(weight(), input_.rows); }
   // The most rows that one row of a sketch's sample stands for, or 0.
   double sampled_rows() const { return input_.sampled_weight * (count() / weight()); }
@@ -71,6 +73,8 @@ class Dataset {
   const InputSummary& input_;
   const RowStore& store_;
   Encoding encoding_;
+  size_t size_ = store_.rows();
+  double weight_ = store_.weight();
 };
 
 // Builds the encoding, and points out skewed columns. Streaming fits use it too.

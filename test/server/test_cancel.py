@@ -32,6 +32,8 @@ LONG_QUERIES = [
     ("""SELECT hdbscan_fit(v || v || v, 5, '{"landmarks": 300000}') FROM narrow""", [500, 2000]),
     ("""SELECT dbscan_fit(v || v || v, 0.07, '{"landmarks": 300000}') FROM narrow""", [300, 1000, 2500]),
     ("""SELECT isomap_fit(v, 4, '{"neighbors": 60}') FROM narrow""", [500, 2500]),
+    ("SELECT umap_fit(v, 30) FROM narrow", [300, 1200, 2500]),
+    ("SELECT sum((umap_project((SELECT umap_fit(v) FROM wide WHERE g <= 300), v))[1]) FROM wide, narrow n(u)", [1500]),
     ("""SELECT lle_fit(v, 2, '{"landmarks": 25000}') FROM narrow""", [300, 2000]),
     ("SELECT sum((lle_project((SELECT lle_fit(v) FROM wide WHERE g <= 300), v))[1]) FROM wide, narrow n(u)", [1500]),
     ("SELECT keywords_agg(1, repeat('a few words ', 3000000)) FROM wide", [500]),

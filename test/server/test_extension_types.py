@@ -33,6 +33,14 @@ def test_vectors_fit_and_score_as_arrays(vectors, column):
     assert vectors.execute(scores).fetchone() == (True,)
 
 
+@pytest.mark.parametrize("column", ["dense", "half", "sparse"])
+def test_vectors_map_as_arrays(vectors, column):
+    query = f"""
+    SELECT bool_and(umap_project(m, {column}) = umap_project(n, a))
+    FROM t, (SELECT umap_fit({column}) AS m, umap_fit(a) AS n FROM t) s"""
+    assert vectors.execute(query).fetchone() == (True,)
+
+
 def test_a_vector_in_json(vectors):
     query = """
     SELECT bool_and(cluster_assign(m, to_jsonb(t)) = cluster_assign(m, t))

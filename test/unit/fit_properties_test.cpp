@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/disjoint_sets.h"
 #include "unit/checks.h"
 #include "unit/method_cases.h"
 
@@ -21,6 +22,21 @@ class EveryMethod : public testing::TestWithParam<MethodCase> {
     }
   }
 
+  // A stochastic layout changes with the last bit of any value, but its islands stay. For each row, the first
+  // row that a chain of short steps reaches.
+  static Matrix same_island(const Matrix& map) {
+    DisjointSets islands(map.rows());
+    for (uint32_t i = 0; i < map.rows(); ++i) {
+      for (uint32_t j = 0; j < i; ++j) {
+        if (plain_squared_distance(map[i], map[j], map.columns()) < 4) islands.join(i, j);
+      }
+    }
+    EXPECT_GT(islands.count(), 1U);
+    Matrix firsts(map.rows(), 1);
+    for (uint32_t i = 0; i < map.rows(); ++i) firsts[i][0] = islands.root(i);
+    return firsts;
+  }
+
   // Cluster numbers; or projections, each over its largest, since some methods keep the features' unit.
   static Matrix unitless_scores(const Model& model, const Table& table) {
     if (model.clusters) {
@@ -30,6 +46,7 @@ class EveryMethod : public testing::TestWithParam<MethodCase> {
       return scores;
     }
     const Matrix scores = projections(model, table);
+    if (model.method == "umap") return same_island(scores);
     double largest = 0;
     for (const double score : scores) largest = std::max(largest, std::abs(score));
     return rescaled(scores, 1 / largest);

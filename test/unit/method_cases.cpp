@@ -71,6 +71,7 @@ const std::vector<MethodCase>& method_cases() {
       {"spectral", {"spectral", 3}},
       {"hdbscan", {"hdbscan", 5}},
       {"dbscan", {"dbscan"}},
+      {"umap", {"umap", 2}},
       {"isomap", {"isomap", 2}},
       {"lle", {"lle", 2}},
   };
