@@ -8,6 +8,7 @@ from pathlib import Path
 
 import chart
 import kmeans
+import maps
 import memory
 import methods
 import mixtures
@@ -24,6 +25,7 @@ SECTIONS: dict[str, Section] = {
     "scoring": scans.scoring,
     "small queries": scans.small,
     "other calls and shapes": kmeans.variants,
+    "maps": maps.cases,
     "other methods": methods.against_peers,
     "large inputs": methods.on_large_inputs,
     "memory": memory.cases,
