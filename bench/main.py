@@ -12,6 +12,7 @@ import maps
 import memory
 import methods
 import mixtures
+import neighbors
 import quality
 import scans
 from database import Database
@@ -28,6 +29,9 @@ SECTIONS: dict[str, Section] = {
     "maps": maps.cases,
     "other methods": methods.against_peers,
     "large inputs": methods.on_large_inputs,
+    "nearest neighbors": neighbors.against_peer,
+    "duplicates": neighbors.duplicates,
+    "growth of window functions": neighbors.growth,
     "memory": memory.cases,
     "time per row": memory.growth,
     "quality of k-means": quality.kmeans_sets,
