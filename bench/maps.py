@@ -50,7 +50,7 @@ def our_places(db: Database, dataset: Dataset) -> Array:
 
 
 def against_peer(new_rows: bool, db: Database) -> Row:
-    import umap  # noqa: PLC0415 - it compiles for seconds, which other sections need not wait for
+    import umap  # It compiles for seconds, which other sections need not wait for.
 
     rows, labels = datasets.FASHION.rows(), read_fashion("train-labels-idx1-ubyte.gz", 8)
     umap.UMAP().fit(rows[:5000]).transform(rows[5000:5200])

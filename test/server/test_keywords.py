@@ -75,7 +75,10 @@ def test_labels_are_grouped_and_ordered_by_their_type(db, label_type, given, sho
 
 def test_nulls_and_no_rows(db):
     assert keywords(db, [(None, "cat"), ("a", None), ("b", "dog")]) == [("b", ["dog"])]
-    assert db.execute("SELECT keywords_agg(1, NULL), keywords_agg(1, 'a') FILTER (WHERE false)").fetchone() == (None, None)
+    assert db.execute("SELECT keywords_agg(1, NULL), keywords_agg(1, 'a') FILTER (WHERE false)").fetchone() == (
+        None,
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -110,7 +113,8 @@ def test_groups_and_windows(db):
 
 def test_order_and_memory_do_not_change_the_result(db):
     db.execute("""
-    CREATE TABLE t AS SELECT g, g % 7 AS label, concat_ws(' ', 'a' || g % 21, 'A' || g % 35, 'b' || md5(g::text)) AS body
+    CREATE TABLE t AS
+    SELECT g, g % 7 AS label, concat_ws(' ', 'a' || g % 21, 'A' || g % 35, 'b' || md5(g::text)) AS body
     FROM generate_series(1, 80000) g""")
     query = "SELECT keywords_agg(label, body)::text FROM (SELECT * FROM t ORDER BY g {}) s"
     roomy = db.execute(query.format("")).fetchone()

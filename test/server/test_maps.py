@@ -11,6 +11,7 @@ CREATE TABLE t AS
 SELECT g, g % 3 AS grp, 40 * (g % 3) + sin(g) AS x, 20 * (g % 3) + cos(3 * g) AS y, 'kind ' || g % 3 AS kind
 FROM generate_series(1, 300) g
 """
+csv.field_size_limit(1 << 20)
 STORED = list(csv.DictReader((Path(__file__).parents[1] / "data/maps.csv").read_text().splitlines()))
 
 

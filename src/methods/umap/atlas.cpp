@@ -90,7 +90,7 @@ class Atlas::Search {
 };
 
 void Atlas::project(const double* point, double* out, Scratch& /*scratch*/) const {
-  const Frame::Projected projected = frame_.project({.count = 1, .points = point});
+  const Frame::Projected projected = frame_.project(point, 1);
   if (!std::isfinite(projected.squared_lengths[0])) {
     // The point overflowed when it was encoded. The caller reports that.
     std::fill_n(out, k(), HUGE_VAL);
