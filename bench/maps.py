@@ -1,13 +1,14 @@
 """umap_fit and umap_project against umap-learn."""
 
 import gzip
+import hashlib
 import time
 from collections.abc import Iterator
 from functools import partial
 
 import datasets
 import numpy as np
-from database import Database
+from database import Database, copy_records
 from datasets import Array, Dataset
 from measure import Case, Row, at_least, duration
 from sklearn.neighbors import NearestNeighbors
@@ -16,6 +17,7 @@ NEIGHBORS = 15
 VOTERS = 10
 JUDGED_ROWS = 5000
 ACCURACY_MARGIN = 0.01
+RECORD_HEADER_BYTES = 6
 
 
 def read_fashion(name: str, header: int) -> Array:
@@ -43,10 +45,10 @@ def judge(found: Array, truth: Array, labels: Array, wanted: Array) -> tuple[flo
 
 def our_places(db: Database, dataset: Dataset) -> Array:
     """In the order of the dataset's rows, which a table does not keep."""
-    query = "SELECT v, umap_project((SELECT model FROM map), v) FROM " + db.load(dataset)
-    result = db.connection.cursor().stream(query.encode(), binary=True)
-    places = {np.array(row, np.float32).tobytes(): place for row, place in result}
-    return np.array([places[row.tobytes()] for row in dataset.rows()])
+    query = f"SELECT md5(array_send(v)), umap_project((SELECT model FROM map), v) FROM {db.load(dataset)}"
+    places = {row[0]: row[1] for row in db.run(query)}
+    sent = (copy_records(row[np.newaxis])[RECORD_HEADER_BYTES:] for row in dataset.rows())
+    return np.array([places[hashlib.md5(array).hexdigest()] for array in sent])
 
 
 def against_peer(new_rows: bool, db: Database) -> Row:

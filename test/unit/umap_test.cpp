@@ -56,7 +56,7 @@ void expect_plain_gradient() {
     const std::vector<float> others(start.begin(), start.end());
     std::vector<float> moved = others;
     std::vector<uint32_t> partners(kRows);
-    for (uint32_t i = 0; i < kRows; ++i) partners[i] = i * 7 % step.stride;
+    for (size_t i = 0; i < kRows; ++i) partners[i] = static_cast<uint32_t>(i * 7 % step.stride);
     kernels::map_step(step, others.data(), partners.data(), kStrangers.data(), kRows, moved.data());
 
     Matrix expected = start;

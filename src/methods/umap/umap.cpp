@@ -57,11 +57,11 @@ constexpr const OptionSpec* kOptions[] = {&kLandmarks, &kNeighbors, &kMinDist, &
 
 }  // namespace
 
-const Method umap_fit{.name = "umap",
-                      .function = "umap_fit",
-                      .n = SecondArgument::count("number of dimensions", Atlas::kMostDimensions),
-                      .options = kOptions,
-                      .work = fit_umap};
+constexpr Method umap_fit{.name = "umap",
+                          .function = "umap_fit",
+                          .n = SecondArgument::count("number of dimensions", Atlas::kMostDimensions),
+                          .options = kOptions,
+                          .work = fit_umap};
 
 static_assert(Atlas::kMostDimensions <= kernels::kMostMapDimensions);
 

@@ -84,8 +84,7 @@ void WordReader::read(std::string_view text, const Visit& visit) {
     int length = 0;
     const int type = DatumGetInt32(call_postgres([&] {
       CHECK_FOR_INTERRUPTS();
-      return FunctionCall3(&next_, parser, PointerGetDatum(&token),
-                           PointerGetDatum(static_cast<void*>(&length)));
+      return FunctionCall3(&next_, parser, PointerGetDatum(&token), PointerGetDatum(&length));
     }));
     if (type <= 0) break;
     if (std::cmp_greater_equal(type, has_dictionary_.size()) || !has_dictionary_[type]) continue;
