@@ -108,6 +108,20 @@ CodeHeader header_of(const std::byte* record) {
 
 }  // namespace
 
+void CellIndex::allocate() {
+  uint32_t position = 0;
+  size_t code_bytes = 0;
+  for (Cell& cell : cells) {
+    cell.first = std::exchange(position, position + cell.count);
+    cell.codes = std::exchange(code_bytes, code_bytes + round_up(cell.count, kernels::kCodePanel) * depth());
+  }
+  codes.resize(code_bytes);
+  rows.resize(position);
+  biases.resize(size());
+  scales.resize(size() + kernels::kCodePanel);
+  terms.resize(scales.size());
+}
+
 CellIndex::CellIndex(const Dataset& data, const Frame& frame, Estimate estimate, uint64_t seed) {
   Context& context = data.context();
   context.set_phase("indexing rows");
@@ -130,18 +144,8 @@ CellIndex::CellIndex(const Dataset& data, const Frame& frame, Estimate estimate,
         records.clear();
       });
 
-  uint32_t position = 0;
-  size_t code_bytes = 0;
-  for (Cell& cell : cells) {
-    cell.first = std::exchange(position, position + cell.count);
-    cell.codes = std::exchange(code_bytes, code_bytes + round_up(cell.count, kernels::kCodePanel) * depth());
-    cell.count = 0;
-  }
-  codes.resize(code_bytes);
-  rows.resize(data.size());
-  biases.resize(size());
-  scales.resize(size() + kernels::kCodePanel);
-  terms.resize(scales.size());
+  allocate();
+  for (Cell& cell : cells) cell.count = 0;
   uint32_t row = 0;
   waiting.drain(bytes, [&](const std::byte* record, size_t count) {
     context.poll();

@@ -13,6 +13,9 @@ class Frame {
   static constexpr float kFarthest = 1e12F;
 
   Frame(const Dataset& data, size_t most_depth, uint64_t seed);
+  // Reads what write() stores, for points of this width.
+  Frame(ByteReader& in, size_t width, size_t most_depth);
+  void write(ByteWriter& out) const;
 
   size_t width() const { return origin_.size(); }
   // Of a projection. It is even.

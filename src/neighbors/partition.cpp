@@ -38,7 +38,7 @@ class Partition::Rows : public Collector {
     store.add(raw, {weight, 1});
     traces.push_back({hash(raw), static_cast<uint32_t>(partition_.position_)});
   }
-  void reformat(Widening /*widening*/) override {
+  void reformat(const Conversion& /*conversion*/) override {
     outgrown |= !traces.empty();
     store = RowStore(context(), format());
   }
@@ -69,6 +69,7 @@ void Partition::read(const std::function<void(size_t)>& add) {
     const Charging charging(&context_.pool());
     if (rows_ && rows_->traces.empty()) free_rows();
     if (!rows_) return;
+    rows_->require_usable_columns();
     if (!rows_->outgrown && match_rows()) return list_copies();
     std::shared_ptr<const Layout> layout = rows_->input().layout;
     free_rows();
@@ -81,6 +82,7 @@ void Partition::read(const std::function<void(size_t)>& add) {
 bool Partition::match_rows() {
   rows_->store.sort();
   data_ = std::make_unique<Dataset>(context_, rows_->input(), rows_->store);
+  data_->fill_as_scored();
   Array<Rows::Trace> distinct(data_->size());
   const size_t slots = rows_->layout().slots();
   const auto note_hashes = [&](size_t /*slot*/, RowStore::StoredTile tile) {

@@ -80,6 +80,7 @@ const std::vector<MethodCase>& method_cases() {
       {"topic_chosen", {"topic", std::nullopt, {{"metric", "euclidean"}}}},
       {"hdbscan", {"hdbscan", 5}},
       {"dbscan", {"dbscan"}},
+      {"umap", {"umap", 2}},
       {"isomap", {"isomap", 2}},
       {"lle", {"lle", 2}},
   };
