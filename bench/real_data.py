@@ -88,7 +88,7 @@ def table_quality(name: str, db: Database) -> Row:
 
 
 def standardized(rows: Array) -> Array:
-    varying = rows[:, rows.std(axis=0) > 0].astype("f8")
+    varying = rows[:, np.ptp(rows, axis=0) > 0].astype("f8")
     return np.asarray((varying - varying.mean(axis=0)) / varying.std(axis=0))
 
 

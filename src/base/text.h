@@ -37,7 +37,7 @@ auto as_shown(const T& value) -> std::conditional_t<std::floating_point<T>, std:
   if constexpr (std::floating_point<T>) {
     return number_text(value);
   } else {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): only formatted, at once
   }
 }
 

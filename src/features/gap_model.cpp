@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "features/slot_stats.h"
 #include "kernels/product.h"

@@ -122,3 +122,10 @@ def test_any_system_in_degrees_defaults_to_haversine(places):
 def test_two_systems_do_not_mix(places, query):
     with pytest.raises(psycopg.errors.DataException, match="expected points of SRID"):
         places.execute(query)
+
+
+def test_a_place_is_a_column_like_any_other(places):
+    query = """
+    SELECT adjusted_rand_agg(round(lon / 170), cluster_assign(m, ROW(degrees, 1)))
+    FROM t, (SELECT kmeans_agg(ROW(degrees, 1), 3) AS m FROM t) s"""
+    assert places.execute(query).fetchone() == (1,)

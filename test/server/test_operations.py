@@ -88,7 +88,8 @@ def test_labels_of_any_bytes_in_sql_ascii(db, database):
 @pytest.mark.parametrize("form", ["SELECT g FROM t, {}", "SELECT g, {} FROM t"])
 def test_a_set_returning_call_on_every_row_holds_no_memory(db, fit, call, form):
     db.execute(f"""
-    CREATE TABLE t AS SELECT g, m FROM generate_series(1, 20000) g, (SELECT {fit}(x, 1) m FROM generate_series(1, 9) x) s;
+    CREATE TABLE t AS SELECT g, m FROM generate_series(1, 20000) g,
+                                        (SELECT {fit}(x, 1) m FROM generate_series(1, 9) x) s;
     CREATE FUNCTION held() RETURNS numeric RETURN (SELECT sum(total_bytes) FROM pg_backend_memory_contexts)""")
     rows = form.format(call)
     query = f"SELECT max(bytes) - min(bytes) FROM (SELECT held() FROM ({rows} OFFSET 0) s WHERE g % 5000 = 0) m(bytes)"

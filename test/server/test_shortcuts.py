@@ -49,8 +49,9 @@ def test_categories_with_equal_codes_are_never_confused(db):
 def test_long_options_that_differ_in_their_middle(db):
     db.execute("""
     CREATE TABLE options AS
-    SELECT g, jsonb_build_object('init', jsonb_agg(ARRAY[CASE WHEN g % 2 = 0 AND j IN (300, 301) THEN 601 - j ELSE j END]
-                                                   ORDER BY j)) AS options
+    SELECT g, jsonb_build_object('init',
+                                 jsonb_agg(ARRAY[CASE WHEN g % 2 = 0 AND j IN (300, 301) THEN 601 - j ELSE j END]
+                                           ORDER BY j)) AS options
     FROM generate_series(1, 4) g, generate_series(1, 600) j GROUP BY g;
     CREATE TABLE t AS SELECT g, x FROM generate_series(1, 4) g, generate_series(1, 600) x ORDER BY g; ANALYZE""")
     query = """SELECT cluster_assign(kmeans_agg(x, NULL, options || '{"seed": 1}'), 300)

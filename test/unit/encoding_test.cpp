@@ -4,6 +4,7 @@
 
 #include "features/column_choice.h"
 #include "sketch/merging_collector.h"
+#include "sketch/readings.h"
 #include "unit/checks.h"
 
 namespace pgu::test {

@@ -40,7 +40,7 @@ void add_range(GroupFit& group, const Table& table, size_t first, size_t last) {
       continue;
     }
     if (Collector* collector = group.collector(); collector != nullptr && collector->layout().slots() == 3)
-      collector->widen(collector->layout().with_width(kBlockColumn, 2));
+      collector->convert(collector->layout().with_block(kBlockColumn, 2, std::nullopt, false));
     add_rows(group, pick_rows(table, {i}));
   }
 }

@@ -118,7 +118,10 @@ TEST(RowStore, TakesMoreRowsAfterSortingAndWidensOldOnes) {
     add_all(store, table);
     store.sort();
     add_all(store, table);
-    store.reformat({4, false}, {1, 2, 0.1});
+    store.reformat({4, false}, [](Array<double>& row, RecordHeader) {
+      row.insert(row.begin() + 1, 2, 0.1);
+      return true;
+    });
     add_all(store, wider);
     store.sort();
     EXPECT_TRUE(std::pair(contents_of(store), store.weight()) == expected);

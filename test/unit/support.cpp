@@ -17,14 +17,15 @@ struct ReadRow {
       if (layout.columns()[column].kind != ColumnKind::kCategory) continue;
       double& slot = slots[layout.start(column)];
       if (std::isnan(slot)) continue;
-      labels[column] = texts[column] = "v" + std::to_string(std::lround(slot));
+      texts[column] = "v" + std::to_string(std::lround(slot));
+      labels[column] = {texts[column], texts[column]};
       slot = category_code(texts[column]);
     }
   }
 
   Array<double> slots;
   std::vector<std::string> texts;
-  std::vector<std::string_view> labels;
+  std::vector<CategoryText> labels;
 };
 
 }  // namespace
