@@ -1,7 +1,9 @@
 \pset format unaligned
 -- Profiles agree with SQL's own aggregates, for numbers and categories, under a mixture too.
 CREATE TEMP TABLE birds AS SELECT body_mass_g, bill_length_mm, sex FROM penguins WHERE body_mass_g IS NOT NULL;
-CREATE TEMP TABLE models AS SELECT unnest(ARRAY[kmeans_agg(b, 3), gmm_fit(b, 3), kmeans_agg(b, 3, '{"metric": "cosine"}')]) AS m FROM birds b;
+CREATE TEMP TABLE models AS
+SELECT unnest(ARRAY[kmeans_agg(b, 3, o), gmm_fit(b, 3, o), kmeans_agg(b, 3, o || '{"metric": "cosine"}')]) AS m
+FROM birds b, CAST('{"missing": "mean"}' AS jsonb) o;
 WITH cells AS (
   SELECT m, cluster_assign(m, b) AS cluster, feature, x
   FROM models, birds b, LATERAL (VALUES ('body_mass_g', body_mass_g::float8), ('bill_length_mm', bill_length_mm),

@@ -20,7 +20,7 @@ SELECT failure(format('SELECT kmeans_agg(ARRAY[age, visits], 2, %L) FROM people'
 
 -- Features.
 SELECT failure('SELECT ' || call || ' FROM people p') FROM unnest(ARRAY[
-  'kmeans_agg(p, 2)', 'kmeans_agg(p, 2, ''{"exclude": ["address"]}'')', 'kmeans_agg(p, 2, ''{"columns": ["agee"]}'')',
+  'kmeans_agg(p, 2)', 'kmeans_agg(p, 2, ''{"columns": ["name", "age"]}'')', 'kmeans_agg(p, 2, ''{"columns": ["agee"]}'')',
   'kmeans_agg(p, 2, ''{"columns": ["age", "plan"], "log": ["plan"]}'')', 'kmeans_agg((SELECT s FROM (SELECT id) s), 2)',
   'kmeans_agg((SELECT s FROM (SELECT age, visits AS age) s), 2)', 'kmeans_agg(plan, 2)', 'kmeans_agg(ARRAY[plan], 2)',
   'kmeans_agg(to_jsonb(p), 2)', 'kmeans_agg(array_fill(1, ARRAY[visits]), 2)', 'kmeans_agg(ROW(array_fill(1, ARRAY[visits])), 2)',

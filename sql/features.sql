@@ -59,10 +59,11 @@ SELECT model_info(kmeans_agg(c, 2, '{"columns": ["shop_id", "Age"]}')) -> 'featu
        model_info(pca_fit(c, 1, '{"exclude": ["code", "ID", "shop_id", "token", "tastes", "region", "plan", "active"], "log": null}'))
          -> 'features' AS excluded FROM customers c;
 
--- Scaling: a number has deviation 1, a constant counts for nothing, a category mismatch adds 1, an unseen value matches none,
+-- The standard scale: a number has deviation 1, a constant counts for nothing, a category mismatch adds 1, an unseen value matches none,
 -- and a block weighs as one number.
 CREATE TEMP TABLE two AS
-SELECT kmeans_agg(t, 2) AS m FROM (VALUES (0, 5, 'a', ARRAY[0, 0]), (10, 5, 'b', ARRAY[3, 4])) t(x, constant, kind, block);
+SELECT kmeans_agg(t, 2, '{"scale": "standard", "missing": "mean"}') AS m
+FROM (VALUES (0, 5, 'a', ARRAY[0, 0]), (10, 5, 'b', ARRAY[3, 4])) t(x, constant, kind, block);
 SELECT what, r((cluster_distances(m, row))[1] ^ 2) AS squared_distance
 FROM two, (VALUES ('same', ROW(0, 5, 'a'::text, ARRAY[0, 0])), ('number', ROW(10, 5, 'a'::text, ARRAY[0, 0])),
                   ('constant', ROW(0, 99, 'a'::text, ARRAY[0, 0])), ('category', ROW(0, 5, 'b'::text, ARRAY[0, 0])),
@@ -84,11 +85,12 @@ FROM (SELECT missing, kmeans_agg(t, 1, jsonb_build_object('missing', missing) OR
       FROM (VALUES (1, NULL), (2, ARRAY[3, 6]), (3, ARRAY[3, 12])) t(a, b), unnest(ARRAY['"mean"', '"skip"', '{"b": 0}']::jsonb[]) missing
       GROUP BY 1) s, cluster_centers(first) ORDER BY 1;
 
--- A skewed column draws a notice. With "log", the center is sinh of the mean of asinh, and the profile has the plain mean.
+-- With "log", the center is sinh of the mean of asinh, and the profile has the plain mean.
 CREATE TEMP TABLE spending AS SELECT exp(g / 10.0)::float8 * (1 + 100 * (g = 100)::int) AS spend FROM generate_series(1, 100) g;
-SELECT kmeans_agg(s, 2) IS NOT NULL AS fitted FROM spending s;
+
 SELECT r(center[1] / expected_center) AS center, r(mean / expected_mean) AS mean
-FROM (SELECT kmeans_agg(s, 1, '{"log": ["spend"]}') AS m, sinh(avg(asinh(spend))) AS expected_center, avg(spend) AS expected_mean FROM spending s) t,
+FROM (SELECT kmeans_agg(s, 1, '{"log": ["spend"], "scale": "standard"}') AS m,
+             sinh(avg(asinh(spend))) AS expected_center, avg(spend) AS expected_mean FROM spending s) t,
   cluster_centers(m), cluster_profile(m);
 
 -- citext ignores case, and a type that is merely named "vector" is a row.

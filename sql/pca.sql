@@ -20,7 +20,7 @@ CREATE TEMP TABLE plain AS
 SELECT pca_fit(ARRAY[coalesce(a, mean_a), b, (c = '0')::int * sqrt(0.5), (c = '1')::int * sqrt(0.5), (c = '2')::int * sqrt(0.5),
                      coalesce(e[1], mean_1), coalesce(e[2], mean_2)], 7) AS m
 FROM mixed, (SELECT 1.7e9 + avg(a - 1.7e9) AS mean_a, avg(e[1]) AS mean_1, avg(e[2]) AS mean_2 FROM mixed) means;
-CREATE TEMP TABLE encoded AS SELECT pca_fit(t, 7, '{"scale": "none"}') AS m FROM mixed t;
+CREATE TEMP TABLE encoded AS SELECT pca_fit(t, 7, '{"scale": "none", "missing": "mean"}') AS m FROM mixed t;
 SELECT count(*) AS components, max(abs(a.variance / b.variance - 1)) < 1e-9 AS same
 FROM plain, pca_components(plain.m) a JOIN pca_components((TABLE encoded)) b USING (component);
 RESET ALL;
@@ -43,7 +43,7 @@ SELECT wanted, fact(m, 'k') AS k, r(fact(m, 'variance_kept')) AS kept
 FROM (SELECT wanted, pca_fit(ARRAY[x, y], NULL, jsonb_build_object('variance', wanted)) AS m
       FROM plus, unnest('{0.9,0.91,1}'::numeric[]) wanted GROUP BY wanted) s ORDER BY wanted;
 
--- The anomaly score is the distance from the reconstruction.
+-- The variances are 6 and 2/3, and each gains 1/30. So the anomaly score is the root of 4 / 6.0333 + 25 / 0.7.
 SELECT r(pca_reconstruct(m, pca_project(m, ARRAY[2, 5]))) AS rebuilt, r(anomaly_score(m, ARRAY[2, 5])) AS error,
        pca_project(m, ARRAY[2, NULL]) AS incomplete
 FROM (SELECT pca_fit(ARRAY[x, y], 1) AS m FROM plus) s;

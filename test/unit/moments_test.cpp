@@ -79,7 +79,7 @@ void expect_plain_moments(GroupFit& group, const Table& table) {
     for (size_t j = 0; j < width; ++j) mean[j] += table.weights[i] / weight * points[i][j];
   }
   auto& sketch = dynamic_cast<Sketch&>(*group.collector());
-  const Moments moments = sketch.moments(sketch.encoding());
+  const Moments moments = sketch.encode().second;
   ASSERT_EQ(moments.mean.size(), width);
   for (size_t a = 0; a < width; ++a) {
     EXPECT_NEAR(moments.mean[a], mean[a], 1e-12 * (1 + std::abs(mean[a]))) << "feature " << a;
@@ -96,10 +96,11 @@ void expect_plain_moments(GroupFit& group, const Table& table) {
 class StreamedMoments : public testing::TestWithParam<bool> {
  protected:
   static std::shared_ptr<const FitOptions> options(std::string_view method) {
-    FitCall call{method, std::nullopt, {{"scale", "none"}}};
-    if (GetParam())
-      call.options.insert(call.options.end(), {{"missing", Value::Object{{"tastes", 4}}}, {"log", "tastes"}});
-    return options_of(call);
+    FitCall call{method, std::nullopt, {{"scale", "none"}, {"missing", "mean"}}};
+    if (GetParam()) call.options.emplace_back("log", "tastes");
+    FitOptions options = *options_of(call);
+    if (GetParam()) options.read.fills = {{"tastes", 4}};
+    return std::make_shared<FitOptions>(std::move(options));
   }
   std::string shard(std::string_view method, size_t index) {
     constexpr std::array<size_t, 6> kEdges = {0, 1, 800, 1400, 1400, kRows};
@@ -153,8 +154,8 @@ TEST_P(StreamedMoments, ALateWidthGivesKeptRowsTheSameBytesAsAKnownOne) {
                          fit([&](GroupFit& group) { add_rows(group, table_); })));
 }
 
-TEST(SlotStats, MergedBatchesGiveTheSkewnessOfAllRows) {
-  // 0 with weight 3 and 4 with weight 1: mean 1, squares 12, cubes 24.
+TEST(SlotStats, MergedBatchesGiveTheMomentsOfAllRows) {
+  // 0 with weight 3 and 4 with weight 1: mean 1, squares 12.
   const Matrix rows = rescaled(matrix_of({{0}, {kMissing}, {0}, {4}}), 1, 1e9);
   const std::array<double, 4> weights = {1, 9, 2, 1};
   for (size_t split = 1; split < weights.size(); ++split) {
@@ -164,7 +165,6 @@ TEST(SlotStats, MergedBatchesGiveTheSkewnessOfAllRows) {
     EXPECT_EQ(stats[0].weight, 4);
     EXPECT_NEAR(stats[0].mean, 1e9 + 1, 1e-6);
     EXPECT_NEAR(stats[0].squares, 12, 1e-5);
-    EXPECT_NEAR(stats[0].skewness(), 2 / std::sqrt(3), 1e-5);
   }
 }
 

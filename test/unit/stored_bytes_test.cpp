@@ -92,7 +92,7 @@ TEST(StoredModels, HoldTheLargestOptions) {
   const std::string label(3 * kMiB, 'x');
   const Model wordy =
       fit_model({"kmeans", 1, {{"missing", Value::Object{{"plan", label}}}}}, mixed_table(6, 1));
-  EXPECT_TRUE(*wordy.encoding.layout().category_fill(2) == label);
+  EXPECT_TRUE(wordy.encoding.layout().category_fill(2).spelling == label);
 }
 
 TEST(ScoreRanks, AreExactForFewScoresAndCloseForMany) {

@@ -87,16 +87,26 @@ std::optional<ErrorCurve> trace_in(Context& context, const PointSet& sample, con
   const Elbow elbow(errors, weight * sum_of(rounding), rows, plan.full_width);
   for (size_t k = least; k <= most; ++k) {
     curve.scores.push_back({k, errors[k], elbow.score(k)});
+    // A few values that repeat exactly are clusters, however evenly they are spaced.
+    curve.bends.push_back(errors[k] <= 1e-12 * errors[1] && k <= kFewClusters ? kLargestBend : elbow.bend(k));
     if (curve.scores.back().score < curve.scores[curve.best].score) curve.best = k - least;
   }
-  // A few values that repeat exactly are clusters, however evenly they are spaced.
-  const size_t best = least + curve.best;
-  curve.bend = errors[best] <= 1e-12 * errors[1] && best <= kFewClusters ? kLargestBend : elbow.bend(best);
+  curve.bend = curve.bends[curve.best];
   curve.errors.assign(errors.begin() + 1, errors.end());
   return curve;
 }
 
 }  // namespace
+
+void prefer_few(ErrorCurve& curve) {
+  curve.best = 0;
+  for (size_t i = 0; i < curve.scores.size(); ++i) {
+    if (curve.scores[i].k > kFewClusters) curve.scores[i].score.reset();
+    if (curve.scores[i].score.value_or(HUGE_VAL) < curve.scores[curve.best].score.value_or(HUGE_VAL))
+      curve.best = i;
+  }
+  curve.bend = curve.scores[curve.best].score ? curve.bends[curve.best] : 0;
+}
 
 void prefer_knee(ErrorCurve& curve, size_t most) {
   const Array<double> knees =

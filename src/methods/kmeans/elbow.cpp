@@ -24,11 +24,13 @@ double Elbow::slope(size_t from, size_t to) const {
          std::log(static_cast<double>(to) / static_cast<double>(from));
 }
 
-// The last step must be steep, and so must the last few: one alone may be luck.
+// The last step must be steep, and so must the last few: one alone may be luck. The next few must be flat
+// already, since every curve flattens toward its top, where the clusters have not settled.
 double Elbow::bend(size_t k) const {
   if (k == 1) return 0;
   const double before = std::min(slope(k - 1, k), slope(std::min(k - 1, (4 * k + 2) / 5), k));
-  const double after = k == top() ? trend_ : std::max(slope(k, std::min(2 * k, top())), trend_ / 4);
+  const auto slope_to = [&](size_t end) { return slope(k, std::min(end, top())); };
+  const double after = k == top() ? trend_ : std::max({slope_to(2 * k), slope_to(k + 1 + k / 8), trend_ / 4});
   return before > after ? std::min(std::log(before / after), kLargestBend) : 0;
 }
 

@@ -111,7 +111,14 @@ class KMeans {
     const double remainder = subspace ? subspace->remainder() * data_.weight() : 0;
     ErrorCurve curve =
         trace_error_curve(context_, sample, {range(), data_.width(), data_.evidence(), remainder}, random);
+    // The last clusters of a curve have not settled, which can look like an elbow. It must show again on a
+    // longer one.
+    if (const size_t k = curve.scores[curve.best].k; curve.bend >= kLeastBend && k * kRoomPastElbow > top) {
+      const CurvePlan longer{{k, 2 * k}, data_.width(), data_.evidence(), remainder};
+      curve.bend = std::min(curve.bend, trace_error_curve(context_, sample, longer, random).bends.front());
+    }
     sample = {};
+    if (curve.bend < kLeastBend) prefer_few(curve);
     if (curve.bend < kLeastBend) prefer_knee(curve, kFewClusters);
     const Structure structure = judge_structure(data_, projection, curve.scores[curve.best].k,
                                                 curve.bend >= kSharpBend, options_->seed);

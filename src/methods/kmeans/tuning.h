@@ -75,6 +75,8 @@ constexpr double kFlattestTrend = 0.03;
 // has at 4.
 constexpr double kLeastBend = 0.45;
 constexpr double kSharpBend = 0.55;
+// A curve that ends sooner than this many times its elbow is traced again from farther out.
+constexpr size_t kRoomPastElbow = 3;
 // Without an elbow, the knee is taken from the curve up to here, whatever "k_max" is.
 constexpr size_t kKneeClusters = 20;
 // A cluster with a smaller share is no use where none stands out.

@@ -26,6 +26,14 @@ class RowReader {
     bool in_degrees;
   };
 
+  // One column of the row that was last read or deformed.
+  struct Cell {
+    const Type& type;
+    int attribute;  // from 0
+    Datum datum;
+    bool is_null;
+  };
+
   // `row` is a sample of the type.
   explicit RowReader(HeapTupleHeader row);
 
@@ -46,6 +54,15 @@ class RowReader {
   // All columns in their order, as the numbers of one point.
   void read_as_point(HeapTupleHeader row, std::vector<double>& values);
 
+  void deform(HeapTupleHeader row);
+  // `position` is among names().
+  Cell cell(size_t position) const {
+    const Field& field = fields_[position];
+    return {field.type, field.attribute, datums_[field.attribute], nulls_[field.attribute]};
+  }
+  size_t position_of(const Column& bound) const { return positions_[bound.index]; }
+  TupleDesc descriptor() const { return descriptor_.get(); }
+
  private:
   struct Field {
     int attribute;
@@ -54,7 +71,6 @@ class RowReader {
     std::optional<PointReader> numbers;
   };
 
-  void deform(HeapTupleHeader row);
   void read_numbers(Field& field, const Column& column);
 
   Oid type_;
