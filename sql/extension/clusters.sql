@@ -29,3 +29,9 @@ cluster_profile, with the two means also written as dates, times, durations or p
 
 @function cluster_k_scores(model bytea) TABLE (k integer, loss float8, score float8, chosen boolean)
 The elbow curve: the loss and the score for each number of clusters that was tried.
+
+@function cluster_stability(model bytea) TABLE (cluster integer, stability float8)
+From 0 to 1, how well each cluster comes back in refits on resampled rows. It needs the option stability.
+
+@function cluster_changes(old bytea, new bytea) TABLE (cluster integer, previous integer, status text, share float8, previous_share float8, feature text, shift float8)
+Matches the clusters of two models by place, and says which are the same, moved, new or gone.

@@ -9,3 +9,6 @@ The features, in original units, that these scores stand for.
 
 @function pca_components(model bytea) TABLE (component integer, variance float8, variance_ratio float8, cumulative_ratio float8, loadings float8[])
 Each principal component's variance and loadings.
+
+@function component_loadings(model bytea) TABLE (component integer, feature text, loading float8)
+The loading of each feature on each component, for PCA, factors and ICA.

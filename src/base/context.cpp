@@ -1,4 +1,5 @@
 #include "base/context.h"
+#include "base/text.h"
 
 namespace pgu {
 namespace {
@@ -23,6 +24,12 @@ void Context::set_phase(const char* phase, double progress) {
     progress_ = progress;
   }
   poll();
+}
+
+void Context::set_pass(const char* phase, size_t pass) {
+  set_phase(phase);
+  numbered_phase_ = formatted("{}, pass {}", phase, pass);
+  phase_ = numbered_phase_.c_str();
 }
 
 void Context::set_progress(double progress) {

@@ -26,6 +26,8 @@ class Context {
   void poll();
   // Names the work for progress notices, and polls. `progress` runs from 0 to 1.
   void set_phase(const char* phase, double progress = 0);
+  // Likewise, for one of several passes over the rows.
+  void set_pass(const char* phase, size_t pass);
   // Also in a task, on any thread.
   void set_progress(double progress);
   void notice(const std::string& topic, const std::string& message, const std::string& hint);
@@ -81,6 +83,7 @@ class Context {
   bool threads_started_ = false;
   const char* phase_ = "reading rows";
   double progress_ = 0;
+  std::string numbered_phase_;
 };
 
 }  // namespace pgu

@@ -16,6 +16,11 @@ const std::vector<Categories::Entry>& Categories::of(size_t column) const {
   return column < columns_.size() ? columns_[column] : none;
 }
 
+std::optional<std::string> Categories::spelling(size_t column, double code) const {
+  const auto entry = std::ranges::find(of(column), code, &Entry::code);
+  return entry != of(column).end() && code != kNullCategory ? std::optional(entry->spelling) : std::nullopt;
+}
+
 bool Categories::is_crowded(size_t column) const {
   const std::vector<Entry>& entries = of(column);
   return entries.size() > kMaxCategories &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +28,8 @@ class Categories {
 
   // Sorted by code.
   const std::vector<Entry>& of(size_t column) const;
+  // Nothing for NULL, and for a code that is not among the values.
+  std::optional<std::string> spelling(size_t column, double code) const;
   // It has more values than a category may.
   bool is_crowded(size_t column) const;
   void note(const Layout& layout, size_t column, double code, CategoryText value);

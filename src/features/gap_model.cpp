@@ -38,7 +38,8 @@ GapModel::GapModel(const Features& features, Array<double> mean, const Array<dou
   for (const auto [first, count] : categories_) {
     std::vector<size_t> order(count);
     std::ranges::iota(order, first);
-    std::ranges::stable_sort(order, {}, [&](size_t f) { return -mean_[f]; });
+    // Rounding must not decide between values that are equally common.
+    std::ranges::stable_sort(order, {}, [&](size_t f) { return -std::round(mean_[f] * 1e9); });
     // One value is always left out, since the others determine it.
     for (size_t i = 0; i < count; ++i)
       ranks[order[i]] = i < std::min(kMostValues, count - 1) ? i + 1 : SIZE_MAX;
@@ -84,14 +85,14 @@ void GapModel::set_covariance(const Matrix& of_inputs, double count) {
   }
 }
 
-GapModel GapModel::of_moments(const Features& features, Array<double> mean, const Matrix& covariance,
+GapModel GapModel::of_moments(const Features& features, Array<double> mean, const Covariance& covariance,
                               double count) {
   Array<double> variances(mean.size());
-  for (size_t f = 0; f < mean.size(); ++f) variances[f] = covariance[f][f];
+  for (size_t f = 0; f < mean.size(); ++f) variances[f] = covariance(f, f);
   GapModel model(features, std::move(mean), variances);
   Matrix of_inputs(model.inputs_.size(), model.inputs_.size());
   for (size_t i = 0; i < of_inputs.rows(); ++i) {
-    for (size_t j = 0; j <= i; ++j) of_inputs[i][j] = covariance[model.inputs_[i]][model.inputs_[j]];
+    for (size_t j = 0; j <= i; ++j) of_inputs[i][j] = covariance(model.inputs_[i], model.inputs_[j]);
   }
   model.set_covariance(of_inputs, count);
   return model;

@@ -35,8 +35,9 @@ class GapModel {
         column_widths;  // by feature: how many numbers share its column, which is 0 for a category
   };
 
-  // `covariance` is a lower triangle, of `count` rows.
-  static GapModel of_moments(const Features& features, Array<double> mean, const Matrix& covariance,
+  // The covariance, of `count` rows, is asked for its lower triangle.
+  using Covariance = std::function<double(size_t, size_t)>;
+  static GapModel of_moments(const Features& features, Array<double> mean, const Covariance& covariance,
                              double count);
   // By expectation-maximization on a sample. Only such a model draws.
   static GapModel of_rows(Context& context, const Features& features, const Matrix& rows,

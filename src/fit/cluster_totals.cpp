@@ -3,19 +3,29 @@
 #include <cmath>
 #include <numeric>
 
+#include "fit/rank_scores.h"
 #include "kernels/rows.h"
 #include "rows/sampling.h"
 
 namespace pgu {
 namespace {
 
-struct Partial {
-  Array<double> sums;  // see kernels::add_by_label
+// See kernels::add_by_label.
+struct Sums {
+  Array<double> sums;
   Array<double> totals;
+};
+
+struct Partial {
+  Sums own;
   double tally = 0;
   Array<uint32_t> labels;
   Array<double> losses;
   Array<double> features;
+  // The tiles of a task that has no sums of its own.
+  std::vector<Array<double>> held;
+  Array<double> weights;
+  Array<double> counts;
 };
 
 void merge_label(const double* sums, double weight, size_t label, ClusterTotals& totals) {
@@ -34,6 +44,15 @@ void merge_label(const double* sums, double weight, size_t label, ClusterTotals&
     const double gap = reference[j] - means[j] + shift;
     total_squares[j] += std::max(squares[j] - offsets[j] * shift, 0.0) + gap * gap * before * share;
     means[j] += gap * share;
+  }
+}
+
+// Leaves them empty.
+void merge_sums(Sums& part, ClusterTotals& totals) {
+  for (size_t label = 0; label < totals.weights.size(); ++label) {
+    const double weight = std::exchange(part.totals[2 * label], 0);
+    totals.counts[label] += std::exchange(part.totals[2 * label + 1], 0);
+    if (weight > 0) merge_label(&part.sums[label * 3 * totals.means.columns()], weight, label, totals);
   }
 }
 
@@ -64,20 +83,6 @@ Array<uint32_t> number_clusters(const Matrix& centers, const Array<double>& weig
   return numbers;
 }
 
-ScoreRanks rank_scores(const Dataset& data, const Clustering& clustering, const Anomalies& anomalies,
-                       const ClusterTable& table) {
-  const size_t rows = clustering.work_per_row() > 4096 ? 8192 : 16384;
-  std::vector<Scratch> scratches(data.context().threads());
-  const PointSet scores = draw_sample(
-      data, rows, {1, clustering.work_per_row(), [&](const double* points, size_t count, double* out) {
-                     anomalies.anomaly_scores(data.encoding(), points, count, table.normal(), out,
-                                              scratches[Workers::current_thread()]);
-                   }});
-  Array<std::pair<double, double>> pairs(scores.size());
-  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {scores.points[i][0], scores.weights[i]};
-  return ScoreRanks(std::move(pairs));
-}
-
 }  // namespace
 
 Array<double> whole_sizes(const Array<double>& counts, double rows) {
@@ -101,20 +106,28 @@ ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering
   const size_t width = measure.of_features ? data.encoding().features().size() : data.width();
   ClusterTotals totals{Array<double>(labels), Array<double>(labels), Matrix(labels, width),
                        Matrix(labels, width)};
+  const auto empty_sums = [&] { return Sums{Array<double>(labels * 3 * width), Array<double>(labels * 2)}; };
+  // Large sums cost more to merge than a task's rows do to add. Tasks then hand their rows on to one set of
+  // sums.
+  constexpr size_t kMostOwnValues = 1 << 17;
+  const bool hands_on = labels * width > kMostOwnValues;
+  Sums shared = hands_on ? empty_sums() : Sums();
   std::vector<Scratch> scratches(data.context().threads());
   data.reduce(
       {.work_per_row = measure.labels != nullptr ? 0 : clustering.work_per_row(),
-       .partial_bytes = labels * (3 * width + 2) * sizeof(double),
+       .partial_bytes = hands_on ? 0 : labels * (3 * width + 2) * sizeof(double),
+       .partial_bytes_per_row = hands_on ? (width + 3) * sizeof(double) : 0,
        .as_scored = true},
-      [&] { return Partial{Array<double>(labels * 3 * width), Array<double>(labels * 2)}; },
+      [&] { return Partial{hands_on ? Sums() : empty_sums()}; },
       [&](Partial& partial, const Tile& tile) {
-        partial.labels.resize(tile.count);
+        const size_t held = hands_on ? partial.labels.size() : 0;
+        partial.labels.resize(held + tile.count);
         partial.losses.resize(measure.tally ? tile.count : 0);
+        uint32_t* found = &partial.labels[held];
         if (measure.labels != nullptr) {
-          std::copy_n(measure.labels + tile.first, tile.count, partial.labels.data());
+          std::copy_n(measure.labels + tile.first, tile.count, found);
         } else {
-          clustering.assign(tile.points, tile.count, partial.labels.data(),
-                            measure.tally ? partial.losses.data() : nullptr,
+          clustering.assign(tile.points, tile.count, found, measure.tally ? partial.losses.data() : nullptr,
                             scratches[Workers::current_thread()]);
         }
         if (measure.tally) partial.tally += measure.tally(tile, partial.losses.data());
@@ -122,18 +135,28 @@ ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering
           partial.features.resize(tile.count * width);
           data.encoding().raw_to_features(tile.raw, tile.count, partial.features.data());
         }
-        kernels::add_by_label(measure.of_features ? partial.features.data() : tile.points, tile.count, width,
-                              partial.labels.data(), tile.weights, tile.counts, partial.sums.data(),
-                              partial.totals.data());
+        const double* values = measure.of_features ? partial.features.data() : tile.points;
+        if (!hands_on) {
+          return kernels::add_by_label(values, tile.count, width, found, tile.weights, tile.counts,
+                                       partial.own.sums.data(), partial.own.totals.data());
+        }
+        partial.held.emplace_back(values, values + tile.count * width);
+        partial.weights.append_range(std::span(tile.weights, tile.count));
+        partial.counts.append_range(std::span(tile.counts, tile.count));
       },
       [&](Partial& partial) {
         totals.tally += std::exchange(partial.tally, 0);
-        for (size_t label = 0; label < labels; ++label) {
-          const double weight = std::exchange(partial.totals[2 * label], 0);
-          totals.counts[label] += std::exchange(partial.totals[2 * label + 1], 0);
-          if (weight > 0) merge_label(&partial.sums[label * 3 * width], weight, label, totals);
+        if (!hands_on) return merge_sums(partial.own, totals);
+        size_t first = 0;
+        for (const Array<double>& rows : partial.held) {
+          kernels::add_by_label(rows.data(), rows.size() / width, width, &partial.labels[first],
+                                &partial.weights[first], &partial.counts[first], shared.sums.data(),
+                                shared.totals.data());
+          first += rows.size() / width;
         }
+        partial = {};
       });
+  if (hands_on) merge_sums(shared, totals);
   return totals;
 }
 
@@ -170,7 +193,7 @@ Model describe_numbered_clusters(const Dataset& data, std::unique_ptr<Clustering
                       std::move(totals.weights), std::move(totals.means), std::move(totals.squares)});
   std::optional<ScoreRanks> ranks;
   if (const auto* anomalies = dynamic_cast<const Anomalies*>(clustering.get()))
-    ranks = rank_scores(data, *clustering, *anomalies, table);
+    ranks = rank_scores(data, *anomalies, table.normal(), clustering->work_per_row());
   Model model(encoding, std::move(clustering));
   model.clusters = std::move(table);
   model.ranks = std::move(ranks);

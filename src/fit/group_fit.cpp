@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "features/column_choice.h"
+#include "model/anomaly.h"
+#include "model/changes.h"
 #include "sketch/readings.h"
 #include "sketch/row_collector.h"
 #include "sketch/sketch.h"
@@ -21,6 +23,34 @@ ReadOptions reading_as_asked(const Layout& sketched, const ReadOptions& asked) {
     reading.log_all = asked.log_all;
   }
   return reading;
+}
+
+std::optional<ScoreRanks> rank_witnesses(Sketch& sketch, const Model& model, const Anomalies& anomalies) {
+  Scratch scratch;
+  Array<double> point(model.encoding.width());
+  Array<std::pair<double, double>> scores;
+  sketch.for_each_witness([&](const double* raw, double weight) {
+    model.encoding.raw_to_points(raw, 1, point.data());
+    anomalies.anomaly_scores(model.encoding, point.data(), 1, {}, &scores.emplace_back(0, weight).first,
+                             scratch);
+  });
+  return scores.empty() ? std::nullopt : std::optional(ScoreRanks(std::move(scores)));
+}
+
+// Numbers are what dashboards and stored labels go by.
+void point_out_reused_numbers(Context& context, const Model& earlier, const Model& later) {
+  const Array<uint32_t>& numbers = earlier.clusters->numbers();
+  std::vector<std::string> reused;
+  for (const ClusterChange& change : cluster_changes(earlier, later, [&] { context.poll(); })) {
+    if (!change.current || (change.previous && change.previous->number == change.current->number)) continue;
+    if (std::ranges::contains(numbers, change.current->number))
+      reused.push_back(std::to_string(change.current->number));
+  }
+  if (reused.empty()) return;
+  context.notice(
+      "reused numbers",
+      "these cluster numbers now stand for other rows than in \"init\": " + abridged(listed(reused)),
+      "cluster_changes(old, new) shows which clusters are new, and which have gone.");
 }
 
 }  // namespace
@@ -119,10 +149,13 @@ Model GroupFit::fit(AppliedOptions& options) {
     return std::get<Method::FitRows>(method.work)(data, options);
   }
   auto& sketch = static_cast<Sketch&>(*collector_);
-  auto [encoding, moments] = sketch.encode();
+  auto [encoding, moments] = sketch.encode(method.takes_few_rows);
   const double count = effective_count(sketch.weight(), sketch.input().rows);
-  return std::get<Method::FitMoments>(method.work)({context_, std::move(encoding), std::move(moments), count},
-                                                   options);
+  Model model = std::get<Method::FitMoments>(method.work)(
+      {context_, std::move(encoding), std::move(moments), count}, options);
+  if (const auto* anomalies = model.offers<Anomalies>())
+    model.ranks = rank_witnesses(sketch, model, *anomalies);
+  return model;
 }
 
 std::optional<std::string> GroupFit::finish() {
@@ -146,6 +179,7 @@ std::optional<std::string> GroupFit::finish() {
         formatted("{} did not converge: {}", method.function, method.unconverged.message);
     context_.notice(message, message, std::string(method.unconverged.hint));
   }
+  if (options_->init_model) point_out_reused_numbers(context_, *options_->init_model, model);
   model.facts.emplace_back("rows", input.rows);
   model.facts.emplace_back("rows_skipped", input.skipped);
   if (input.estimated || find_member(model.facts, "estimated") == nullptr)

@@ -1,8 +1,10 @@
 #include "fit/linear_components.h"
 
+#include <cfloat>
 #include <numeric>
 
 #include "kernels/product.h"
+#include "kernels/rows.h"
 #include "linalg/dense.h"
 #include "linalg/symmetric_eigen.h"
 
@@ -22,14 +24,55 @@ size_t numerical_rank(const Array<double>& values, const Array<double>& mean) {
       std::ranges::count_if(values, [&](double value) { return value > least && value > 0; }));
 }
 
+// The products of the rows with each other have the covariance's eigenvalues.
+Matrix products_of_rows(Context& context, const Matrix& rows) {
+  constexpr size_t kBand = 32;
+  constexpr size_t kDepth = 256;
+  const size_t side = round_up(rows.rows(), 8);
+  const size_t bands = divide_up(rows.rows(), kBand);
+  Matrix padded(side, side);
+  Panels<double> part;
+  for (size_t first = 0; first < rows.columns(); first += kDepth) {
+    part.reshape(rows.rows(), std::min(kDepth, rows.columns() - first));
+    for (size_t i = 0; i < rows.rows(); ++i) part.set_point(i, rows[i] + first);
+    context.parallel_for(bands, static_cast<double>(padded.size() * kDepth), [&](size_t task, size_t) {
+      const size_t start = (bands - 1 - task) * kBand;
+      kernels::add_gram(part.view(), start, std::min(start + kBand, rows.rows()), padded.data());
+    });
+  }
+  if (side == rows.rows()) return padded;
+  Matrix products(rows.rows(), rows.rows());
+  for (size_t i = 0; i < rows.rows(); ++i) products.set_row(i, padded[i]);
+  return products;
+}
+
+// Each eigenvector of those products says how to mix the rows into a component.
+Matrix mixed_rows(Context& context, const Matrix& mixes, const Matrix& rows, const Array<double>& values) {
+  constexpr size_t kFewMixes = 16;
+  Matrix mixed(mixes.rows(), rows.columns());
+  if (mixes.rows() > kFewMixes) mixed = multiply(context, mixes, rows);
+  for (size_t i = 0; i < rows.rows() && mixes.rows() <= kFewMixes; ++i) {
+    for (size_t c = 0; c < mixes.rows(); ++c)
+      kernels::add_scaled(mixed[c], rows[i], mixes[c][i], rows.columns());
+  }
+  // Rounding in the large components tilts the very small ones.
+  if (mixed.rows() > 0 && values[mixed.rows() - 1] < 1e-5 * values.front()) orthonormalize(context, mixed);
+  for (size_t c = 0; c < mixed.rows(); ++c)
+    kernels::divide(mixed[c], mixed.columns(),
+                    std::sqrt(std::max(kernels::dot(mixed[c], mixed[c], mixed.columns()), DBL_MIN)));
+  return mixed;
+}
+
 }  // namespace
 
 LinearMap::Parameters principal_components(StreamedRows& rows, std::optional<size_t> n, double share) {
   const size_t width = rows.encoding.width();
   const double correction = sample_correction(rows.count);
   LinearMap::Parameters map{.mean = std::move(rows.moments.mean)};
-  for (size_t j = 0; j < width; ++j) map.total_variance += rows.moments.covariance[j][j] * correction;
-  const SymmetricEigen eigen(rows.context, std::move(rows.moments.covariance), n.value_or(width));
+  const Matrix& few = rows.moments.rows;
+  Matrix products = few.rows() > 0 ? products_of_rows(rows.context, few) : std::move(rows.moments.covariance);
+  for (size_t j = 0; j < products.rows(); ++j) map.total_variance += products[j][j] * correction;
+  const SymmetricEigen eigen(rows.context, std::move(products), n.value_or(width));
   const size_t rank = numerical_rank(eigen.values(), map.mean);
   const double enough = share == 1 ? HUGE_VAL : share * map.total_variance * (1 - 1e-12);
   double kept = 0;
@@ -39,6 +82,7 @@ LinearMap::Parameters principal_components(StreamedRows& rows, std::optional<siz
     kept += map.variances.back();
   }
   map.loadings = eigen.vectors(map.variances.size());
+  if (few.rows() > 0) map.loadings = mixed_rows(rows.context, map.loadings, few, eigen.values());
   for (size_t c = 0; c < map.loadings.rows(); ++c) fix_sign(map.loadings[c], width);
   map.total_variance = std::max(map.total_variance, kept);
   return map;

@@ -21,6 +21,7 @@ double OptionValue::number(const OptionSpec& spec) const {
   if (number != nullptr && *number >= spec.least && *number <= spec.most &&
       (!whole || *number == std::floor(*number)))
     return *number;
+  if (spec.kind == OptionSpec::Kind::kAmount) reject("a number above 0", spec.example);
   reject(whole             ? formatted("a whole number from {} to {}", spec.least, spec.most)
          : spec.least == 0 ? "a number from 0 to 1"
                            : "a number above 0 and at most 1",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,7 +14,7 @@ class OptionValue;
 
 // One row of a method's table of options. It drives parsing, the default, the echo in model_info, and errors.
 struct OptionSpec {
-  enum class Kind : uint8_t { kWhole, kShare, kFlag, kChoice };
+  enum class Kind : uint8_t { kWhole, kShare, kFlag, kChoice, kAmount };
 
   std::string_view key;
   Kind kind = Kind::kWhole;
@@ -43,6 +44,12 @@ constexpr Option<double> share_option(std::string_view key, double least, std::s
            .least = least,
            .example = example,
            .fallback = fallback}};
+}
+
+// Any number above 0.
+constexpr Option<double> amount_option(std::string_view key, std::string_view example) {
+  return {
+      {.key = key, .kind = OptionSpec::Kind::kAmount, .least = DBL_MIN, .most = DBL_MAX, .example = example}};
 }
 
 // It is off by default.

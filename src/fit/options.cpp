@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "fit/known_members.h"
 #include "fit/method.h"
-#include "model/cluster_tree.h"
 
 namespace pgu {
 namespace {
@@ -50,7 +49,7 @@ Value::Object start_from_model(const std::string& bytes, FitOptions& options, co
     return key != "metric" && !(means_the_same && std::ranges::contains(model.given_options, key));
   });
   Value::Object inherited = std::move(model.options);
-  if (model.offers<Levels>() != nullptr) options.init_model = std::make_shared<Model>(std::move(model));
+  options.init_model = std::make_shared<Model>(std::move(model));
   return inherited;
 }
 

@@ -33,7 +33,7 @@ struct FitOptions {
   std::map<std::string_view, double> numbers;  // given or inherited, by key
   Matrix init_centers;                         // in original units; no rows if absent
   std::vector<std::string> init_features;      // their names, if they come from a model of named rows
-  std::shared_ptr<const Model> init_model;     // if they come from a model with levels
+  std::shared_ptr<const Model> init_model;     // if they come from a model
 };
 
 // `given` is an object or null. A string under "init" holds the bytes of a model.
@@ -50,6 +50,11 @@ class AppliedOptions {
   template <class T>
   T use(const Option<T>& option) {
     return record(option, options_[option]);
+  }
+  // For an option that most fits do without, and that is not echoed then.
+  template <class T>
+  T use_if_given(const Option<T>& option) {
+    return options_.given(option) ? use(option) : options_[option];
   }
   // For a default that depends on the rows.
   template <class T>

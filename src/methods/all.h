@@ -18,6 +18,7 @@
   FIT(umap_fit) SCORER(umap, project) \
   FIT(isomap_fit) SCORER(isomap, project) \
   FIT(lle_fit) SCORER(lle, project) \
+  FIT(anomaly_fit) \
   FIT(feature_sketch)
 // clang-format on
 

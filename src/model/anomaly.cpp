@@ -3,12 +3,13 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "model/completion.h"
 
 namespace pgu {
 namespace {
 
-// The point with its gaps taken from the normal center that its other values are nearest to. Empty without
-// gaps.
+// The point with its gaps taken from the normal center or the exemplars that its other values are nearest to.
+// Empty without gaps.
 std::vector<double> filled_from_center(const Model& model, const double* raw, const double* point) {
   const Encoding& encoding = model.encoding;
   const Layout& layout = encoding.layout();
@@ -16,24 +17,14 @@ std::vector<double> filled_from_center(const Model& model, const double* raw, co
     return std::isnan(raw[slot]) ||
            (encoding.predicts() && layout.is_category(slot) && raw[slot] == kNullCategory);
   };
-  if (!model.clusters || layout.metric() != Metric::kEuclidean ||
+  if (layout.metric() != Metric::kEuclidean ||
       std::ranges::none_of(std::views::iota(size_t{0}, layout.slots()), is_gap))
     return {};
-  const Matrix& centers = model.offers<Clustering>()->centers();
-  std::vector<double> best;
-  std::vector<double> filled(encoding.width());
-  double least = HUGE_VAL;
-  for (size_t label = 0; label < centers.rows(); ++label) {
-    double squared = 0;
-    for (size_t f = 0; f < filled.size(); ++f) {
-      filled[f] = is_gap(encoding.features()[f].slot) ? centers[label][f] : point[f];
-      squared += std::pow(filled[f] - centers[label][f], 2);
-    }
-    if (!model.normal_clusters()[label] || squared >= least) continue;
-    least = squared;
-    best = filled;
+  std::vector<double> filled(point, point + encoding.width());
+  for (size_t f = 0; f < filled.size(); ++f) {
+    if (is_gap(encoding.features()[f].slot)) filled[f] = kMissing;
   }
-  return best;
+  return fill_from_nearest(model, filled) ? filled : std::vector<double>();
 }
 
 // Enough to put any row past those of the training.
@@ -58,6 +49,42 @@ double anomaly_score(const Model& model, const Anomalies& anomalies, const doubl
     score = std::min(score, score_of(filled.data()));
   const size_t novelties = model.encoding.novelties(raw);
   return novelties == 0 ? score : score + static_cast<double>(novelties) * cost_of_novelty(model);
+}
+
+std::vector<AnomalyCause> explain_anomaly(const Model& model, const Anomalies& anomalies, const double* raw,
+                                          const Poll& poll) {
+  const Layout& layout = model.encoding.layout();
+  Scratch scratch;
+  std::vector<double> point(model.encoding.width());
+  const auto score_of = [&](const double* row) {
+    poll();
+    model.encoding.raw_to_points(row, 1, point.data());
+    return anomaly_score(model, anomalies, row, point.data(), scratch);
+  };
+  const double score = score_of(raw);
+  std::vector<AnomalyCause> causes;
+  for (size_t first = 0, width = 0; first < layout.slots(); first += width) {
+    width = layout.shape() == Shape::kPoint ? 1 : layout.columns()[layout.column_of(first)].width;
+    std::vector<double> trial(raw, raw + layout.slots());
+    const std::span column(&trial[first], width);
+    const bool is_gap = std::ranges::all_of(column, [&](double value) {
+      return std::isnan(value) ||
+             (model.encoding.predicts() && layout.is_category(first) && value == kNullCategory);
+    });
+    std::ranges::fill(column, kMissing);
+    AnomalyCause cause{first, {std::from_range, column}, 0};
+    double least = HUGE_VAL;
+    for (const std::vector<double>& completed : completions(model, trial, poll)) {
+      std::copy_n(&completed[first], width, column.begin());
+      const double mended = score_of(trial.data());
+      if (mended >= least) continue;
+      least = mended;
+      cause = {first, {std::from_range, column}, is_gap ? 0 : score - mended};
+    }
+    causes.push_back(std::move(cause));
+  }
+  std::ranges::stable_sort(causes, std::greater(), &AnomalyCause::contribution);
+  return causes;
 }
 
 }  // namespace pgu

@@ -32,6 +32,11 @@ struct Probabilities : Capability {
   virtual Matrix feature_covariance(const Encoding& encoding, uint32_t label, const Poll& poll) const = 0;
 };
 
+// Points like those of the training rows, from which gaps can be filled.
+struct Exemplars : Capability {
+  virtual const Matrix& exemplars() const = 0;
+};
+
 // point = mean + sum of scores times loadings, plus a remainder.
 struct Components : Capability {
   struct Parameters {
@@ -45,6 +50,8 @@ struct Components : Capability {
 
   virtual const Parameters& parameters() const = 0;
   virtual void reconstruct(const double* projected, double* point) const = 0;
+  // Replaces each NaN with the value that makes the point least strange.
+  virtual void fill_gaps(double* point, const Poll& poll) const = 0;
   // The loadings are orthonormal, so the variances add up.
   bool are_principal() const { return parameters().unmixing.columns() == 0; }
 };

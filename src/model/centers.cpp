@@ -1,5 +1,6 @@
 #include "model/centers.h"
 
+#include "base/lone_context.h"
 #include "base/product_limits.h"
 #include "kernels/distance.h"
 
@@ -10,7 +11,7 @@ const BodyKind kCentersKind(Centers::kTag, Centers::read);
 std::unique_ptr<Body> Centers::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {
   Matrix centers = in.get_matrix(in.get_count(1, kMaxClusters), encoding.width(), 2 * kMaxMagnitude);
   poll();
-  return std::make_unique<Centers>(std::move(centers));
+  return std::make_unique<Centers>(*LoneContext(poll), std::move(centers));
 }
 
 void Centers::write(ByteWriter& out) const { out.put_rows(centers()); }

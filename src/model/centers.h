@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/capabilities.h"
+#include "neighbors/center_search.h"
 
 namespace pgu {
 
@@ -9,7 +10,7 @@ class Centers final : public Clustering, public Anomalies {
  public:
   static constexpr std::string_view kTag = "CENT";
 
-  explicit Centers(Matrix centers) : nearest_(std::move(centers)) {}
+  Centers(Context& context, Matrix centers) : nearest_(context, std::move(centers)) {}
   static std::unique_ptr<Body> read(ByteReader& in, const Encoding& encoding, const Poll& poll);
 
   std::string_view tag() const override { return kTag; }
@@ -17,6 +18,7 @@ class Centers final : public Clustering, public Anomalies {
   size_t k() const override { return centers().rows(); }
   size_t bytes() const override { return centers().bytes(); }
   const Matrix& centers() const override { return nearest_.centers(); }
+  double work_per_row() const override { return nearest_.work_per_row(); }
 
   void assign(const double* points, size_t count, uint32_t* labels, double* losses,
               Scratch& scratch) const override {
@@ -30,7 +32,7 @@ class Centers final : public Clustering, public Anomalies {
                       const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
 
  private:
-  NearestCenter nearest_;
+  CenterSearch nearest_;
 };
 
 }  // namespace pgu

@@ -84,7 +84,7 @@ void ClusterTable::for_each_profile_row(const std::function<void(const ProfileRo
       const double mean = parts_.means[label][f];
       const double overall_deviation = std::sqrt(variances[f] * overall_correction);
       visit({number(label), f, mean, std::sqrt(parts_.variances[label][f] * correction), means[f],
-             overall_deviation > 0 ? (mean - means[f]) / overall_deviation : 0});
+             overall_deviation > 0 ? (mean - means[f]) / overall_deviation : 0, overall_deviation});
     }
   }
 }

@@ -26,6 +26,7 @@ class ClusterTable {
     double deviation;
     double overall_mean;
     double z;
+    double overall_deviation;
   };
 
   // Bounds the arrays that have an element for each number.

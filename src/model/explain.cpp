@@ -56,6 +56,13 @@ std::vector<Reason> explain(const Model& model, const Clustering& clustering, co
   for (size_t f = 0; f < features; ++f)
     reasons.push_back({f, values[f], center[f], require_finite(theirs[f] - ours[f])});
   std::ranges::stable_sort(reasons, std::greater(), &Reason::contribution);
+  constexpr double kNegligible = 1e-3;
+  const double largest = std::max(reasons.front().contribution, -reasons.back().contribution);
+  std::erase_if(reasons, [&](const Reason& reason) {
+    const Encoding::Feature& feature = encoding.features()[reason.feature];
+    return feature.is_category && raw[feature.slot] != feature.code &&
+           std::abs(reason.contribution) <= kNegligible * largest;
+  });
   return reasons;
 }
 

@@ -11,7 +11,8 @@ struct Reason {
   double contribution;  // the runner-up's cost for this feature, less the cluster's own
 };
 
-// Why the row is in its cluster and not in the runner-up, strongest first. Empty for noise.
+// Why the row is in its cluster and not in the runner-up, strongest first. Empty for noise. Values of a
+// category that the row does not have are left out unless they matter.
 std::vector<Reason> explain(const Model& model, const Clustering& clustering, const double* raw,
                             const double* point, Scratch& scratch);
 

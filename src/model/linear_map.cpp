@@ -4,6 +4,7 @@
 
 #include "kernels/distance.h"
 #include "kernels/product.h"
+#include "linalg/dense.h"
 
 namespace pgu {
 
@@ -62,28 +63,67 @@ void LinearMap::reconstruct(const double* projected, double* point) const {
   kernels::add_scaled(point, parameters_.mean.data(), 1, width);
 }
 
-void LinearMap::anomaly_scores(const Encoding& /*encoding*/, const double* points, size_t count,
-                               const std::vector<bool>& /*normal*/, double* scores, Scratch& scratch) const {
-  const size_t width = parameters_.mean.size();
-  scratch.values.resize(width + k());
-  double* rebuilt = scratch.values.data();
+void LinearMap::whiten(const double* point, double* out, Scratch& scratch) const {
   // No direction counts as narrower than this share of the mean variance, or rounding would pass for an
   // anomaly.
   constexpr double kLeastVariance = 0.01;
+  const size_t width = parameters_.mean.size();
   const double total = parameters_.total_variance > 0 ? parameters_.total_variance : 1;
   const double least = kLeastVariance * total / static_cast<double>(width);
   const double remaining = std::max(total - sum_of(parameters_.variances), 0.0) /
                            static_cast<double>(std::max<size_t>(width - k(), 1));
-  for (size_t i = 0; i < count; ++i, points += width) {
-    const double* components = rebuilt + width;
-    project(points, rebuilt + width, scratch);
-    reconstruct(components, rebuilt);
-    double squared = kernels::squared_distance(points, rebuilt, width) / (remaining + least);
-    // Factors and sources have variance 1.
-    for (size_t c = 0; c < k(); ++c)
-      squared += std::pow(components[c] / parameters_.scales[c], 2) /
-                 (are_principal() ? parameters_.variances[c] + least : 1);
-    scores[i] = std::sqrt(squared);
+  double* components = out + width;
+  project(point, components, scratch);
+  reconstruct(components, out);
+  const double factor = 1 / std::sqrt(remaining + least);
+  for (size_t j = 0; j < width; ++j) out[j] = (point[j] - out[j]) * factor;
+  // Factors and sources have variance 1.
+  for (size_t c = 0; c < k(); ++c)
+    components[c] /=
+        parameters_.scales[c] * (are_principal() ? std::sqrt(parameters_.variances[c] + least) : 1);
+}
+
+void LinearMap::anomaly_scores(const Encoding& /*encoding*/, const double* points, size_t count,
+                               const std::vector<bool>& /*normal*/, double* scores, Scratch& scratch) const {
+  const size_t width = parameters_.mean.size();
+  scratch.values.resize(width + k());
+  double* white = scratch.values.data();
+  for (size_t i = 0; i < count; ++i) {
+    whiten(points + i * width, white, scratch);
+    scores[i] = std::sqrt(kernels::dot(white, white, width + k()));
+  }
+}
+
+// Least squares: whitening is linear in the missing values.
+void LinearMap::fill_gaps(double* point, const Poll& poll) const {
+  const Array<double>& mean = parameters_.mean;
+  const size_t length = mean.size() + k();
+  Array<size_t> gaps;
+  for (size_t j = 0; j < mean.size(); ++j) {
+    if (!std::isnan(point[j])) continue;
+    point[j] = mean[j];
+    if (gaps.size() < GapModel::kMostInputs) gaps.push_back(j);
+  }
+  Scratch scratch;
+  Array<double> white(length);
+  whiten(point, white.data(), scratch);
+  const double step = std::sqrt(parameters_.total_variance);
+  Matrix slopes(gaps.size(), length);
+  Array<double> factor;
+  Array<double> pulls;
+  for (size_t i = 0; i < gaps.size(); ++i) {
+    poll();
+    Array<double> moved = mean;
+    moved[gaps[i]] += step;
+    whiten(moved.data(), slopes[i], scratch);
+    pulls.push_back(kernels::dot(slopes[i], white.data(), length));
+    for (size_t j = 0; j <= i; ++j) factor.push_back(kernels::dot(slopes[i], slopes[j], length));
+  }
+  if (!invert_cholesky_factor(factor.data(), gaps.size())) return;
+  for (size_t i = 0; i < gaps.size(); ++i) {
+    const double* row = &factor[i * (i + 1) / 2];
+    const double pull = step * kernels::dot(row, pulls.data(), i + 1);
+    for (size_t j = 0; j <= i; ++j) point[gaps[j]] -= pull * row[j];
   }
 }
 

@@ -19,11 +19,15 @@ class LinearMap final : public DimensionReduction, public Components, public Ano
 
   void project(const double* point, double* out, Scratch& scratch) const override;
   void reconstruct(const double* projected, double* point) const override;
+  void fill_gaps(double* point, const Poll& poll) const override;
   // The distance from the mean, along each component and off them all, in the deviations of training rows.
   void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                       const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
 
  private:
+  // Writes the offset from the mean off the components and along each, in deviations: width + k() values.
+  void whiten(const double* point, double* out, Scratch& scratch) const;
+
   Parameters parameters_;
   Panels<double> forward_;
 };

@@ -46,6 +46,8 @@ class Dataset {
   double sampled_rows() const { return input_.sampled_weight * (count() / weight()); }
   // How many rows there are to tell structure from chance.
   double evidence() const { return count() / std::max(sampled_rows(), 1.0); }
+  double largest_weight() const { return store_.largest_weight(); }
+  bool has_whole_weights() const { return store_.has_whole_weights(); }
   // No row is much heavier than the others.
   bool evenly_weighted() const {
     return store_.largest_weight() <= 4 * weight() / static_cast<double>(size());

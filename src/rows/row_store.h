@@ -29,6 +29,7 @@ class RowStore {
   size_t rows() const { return rows_.rows(); }
   double weight() const { return weight_; }
   double largest_weight() const { return largest_weight_; }
+  bool has_whole_weights() const { return whole_weights_; }
   void scan(Pass pass, const PassSteps<StoredTile>& steps) const;
   // On this thread, so `visit` may add to another store.
   void for_each_row(const std::function<void(const double* values, double weight)>& visit) const;

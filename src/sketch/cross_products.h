@@ -13,6 +13,9 @@ namespace pgu {
 struct Moments {
   Array<double> mean;
   Matrix covariance;  // divided by the total weight; the lower triangle
+  // In its place, for a fit that takes few rows: their offsets from the mean, times the roots of their
+  // shares.
+  Matrix rows;
 };
 
 // Sums of products of raw rows, from which the covariance under any scaling and mean filling follows.

@@ -4,11 +4,16 @@
 #include <numeric>
 
 #include "base/envelope.h"
+#include "kernels/product.h"
+#include "linalg/dense.h"
+#include "rows/sampling.h"
 
 namespace pgu {
 
 Sketch::Sketch(Context& context, std::shared_ptr<const Layout> layout)
-    : MergingCollector(context, std::move(layout)), pending_format_(format()) {}
+    : MergingCollector(context, std::move(layout)),
+      pending_format_(format()),
+      witnesses_(context, {format().width, false}) {}
 
 Sketch::Sketch(Context& context, std::shared_ptr<const Layout> layout, std::optional<size_t> rows,
                uint64_t seed)
@@ -25,7 +30,22 @@ void Sketch::keep(const double* raw, double weight) {
   // Wide ones must outweigh going through the products, which may have to come from the temporary file.
   const size_t features = input_.categories.feature_count(layout());
   batch_rows_ = std::max(3072 / (features + 2), std::min<size_t>(2 * features, 255));
-  if (pending_.rows() >= batch_rows_) flush();
+  if (pending_.rows() >= batch_rows_ && !holds_few_rows()) flush();
+}
+
+double Sketch::weight() const {
+  double weight = weight_;
+  for_each_pending([&](const RowBatch& rows) { weight += sum_of(rows.weights); });
+  return weight;
+}
+
+bool Sketch::holds_few_rows() const {
+  constexpr size_t kLeastFeatures = 64;
+  // They must fit the default memory twice over.
+  constexpr size_t kMostValues = 8 * kMiB;
+  const size_t features = input_.categories.feature_count(layout());
+  return !sample_ && weight_ == 0 && features >= kLeastFeatures &&
+         pending_.rows() < std::min(features, kMostValues / features);
 }
 
 void Sketch::check_width() {
@@ -48,27 +68,57 @@ void Sketch::flush() {
   const size_t slots = layout().slots();
   if (keeps_stats() && stats_.size() == 0) stats_ = SlotStats(slots);
   if (pending_.rows() == 0) return;
-
-  const size_t count = pending_.rows();
-
   if (!batch_) batch_ = context().shared<RowBatch>();
   RowBatch& rows = *batch_;
   if (rows.values.columns() != slots) rows = RowBatch(slots);
-  rows.values.reserve_rows(count + 1);
-  rows.resize(count);
-  size_t done = 0;
-  pending_.drain(pending_format_.bytes(), [&](const std::byte* records, size_t in_block) {
-    rows.fill(std::exchange(done, done + in_block), pending_format_, records, in_block);
+  const size_t bytes = pending_format_.bytes();
+  const size_t most = std::max<size_t>(batch_rows_, 255);
+  RecordChain records = std::exchange(pending_, {});
+  rows.values.reserve_rows(std::min(records.rows(), most) + 1);
+  rows.resize(0);
+  records.drain(bytes, [&](const std::byte* next, size_t left) {
+    while (left > 0) {
+      const size_t done = rows.size();
+      const size_t count = std::min(left, most - done);
+      rows.resize(done + count);
+      rows.fill(done, pending_format_, next, count);
+      next += count * bytes;
+      left -= count;
+      if (rows.size() == most) add_batch(rows);
+    }
   });
+  if (rows.size() > 0) add_batch(rows);
+}
 
+// Leaves `rows` empty.
+void Sketch::add_batch(RowBatch& rows) {
   weight_ += std::reduce(rows.weights.begin(), rows.weights.end());
-
+  if (!sample_) witnesses_.add(rows);
   std::optional<RowBatch> unlogged;
   if (sample_ && !layout().log_slots().empty()) unlogged = rows;
   layout().apply_log(rows.values);
-  if (keeps_stats()) stats_.add(rows.values.data(), count, rows.weights.data());
+  if (keeps_stats()) stats_.add(rows.values.data(), rows.size(), rows.weights.data());
   if (sample_) sample_->add(layout(), stats_, unlogged ? *unlogged : rows);
   if (keeps_products_) products().add(layout(), rows);
+  if (rows.values.columns() != layout().slots()) rows = RowBatch(layout().slots());
+  rows.resize(0);
+}
+
+void Sketch::for_each_pending(const std::function<void(RowBatch&)>& visit) const {
+  RowBatch rows(layout().slots());
+  pending_.for_each_block(pending_format_.bytes(), [&](const std::byte* records, size_t count) {
+    context().poll();
+    rows.resize(count);
+    rows.fill(0, pending_format_, records, count);
+    visit(rows);
+  });
+}
+
+void Sketch::for_each_witness(const std::function<void(const double*, double)>& visit) {
+  if (pending_.rows() == 0) return witnesses_.for_each_row(visit);
+  HashSample of_few_rows(context(), {layout().slots(), false});
+  for_each_pending([&](const RowBatch& rows) { of_few_rows.add(rows); });
+  of_few_rows.for_each_row(visit);
 }
 
 void Sketch::reformat(const Conversion& conversion) {
@@ -76,6 +126,7 @@ void Sketch::reformat(const Conversion& conversion) {
   if (keeps_stats()) stats_.convert(conversion, weight_);
   if (products_) products_->convert(conversion);
   if (sample_) sample_->reformat(format(), conversion);
+  witnesses_.reformat({format().width, false}, conversion);
   input_.estimated |= conversion.needs_rows() && products_;
   pending_format_ = format();
 }
@@ -92,6 +143,10 @@ void Sketch::absorb(Sketch& other) {
     if (other.sample_->thinned()) sample_->mark_thinned();
     other.sample_->for_each_batch([&](const RowBatch& rows) { sample_->add(layout(), stats_, rows); });
   }
+  if (!sample_ && other.sample_)
+    other.sample_->for_each_batch([&](const RowBatch& rows) { witnesses_.add(rows); });
+  if (!sample_ && !other.sample_)
+    other.for_each_witness([&](const double* raw, double weight) { witnesses_.add(raw, weight); });
   weight_ += other.weight_;
 
   if (other.keeps_products_) {
@@ -108,13 +163,53 @@ void Sketch::absorb(Sketch& other) {
   }
 }
 
-std::pair<Encoding, Moments> Sketch::encode() {
+// Nothing if a row has a gap to predict, which takes the products.
+std::optional<std::pair<Encoding, Moments>> Sketch::encode_few_rows() {
+  SlotStats stats(layout().slots());
+  double weight = 0;
+  for_each_pending([&](RowBatch& rows) {
+    weight += sum_of(rows.weights);
+    layout().apply_log(rows.values);
+    if (keeps_stats()) stats.add(rows.values.data(), rows.size(), rows.weights.data());
+  });
+  Encoding encoding(input_, stats, weight);
+  PointSet set{Matrix(pending_.rows(), encoding.width())};
+  bool has_gaps = false;
+  for_each_pending([&](const RowBatch& rows) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      has_gaps |= encoding.raw_to_scaled(rows.values[i], set.points[set.size()]);
+      set.weights.push_back(rows.weights[i]);
+    }
+  });
+  if (has_gaps) return std::nullopt;
+  Moments moments{.mean = column_moments(set).means, .rows = std::move(set.points)};
+  Matrix& rows = moments.rows;
+  for (size_t i = 0; i < rows.rows(); ++i) {
+    const double factor = std::sqrt(set.weights[i] / weight);
+    for (size_t j = 0; j < rows.columns(); ++j) rows[i][j] = (rows[i][j] - moments.mean[j]) * factor;
+  }
+  if (encoding.predicts()) {
+    const Matrix columns = transposed(rows);
+    const auto covariance = [&](size_t a, size_t b) {
+      return kernels::dot(columns[a], columns[b], columns.columns());
+    };
+    encoding.set_gap_model(GapModel::of_moments(encoding.gap_features(), moments.mean, covariance,
+                                                effective_count(weight, input_.rows)));
+  }
+  return std::pair(std::move(encoding), std::move(moments));
+}
+
+std::pair<Encoding, Moments> Sketch::encode(bool takes_few_rows) {
+  check_width();
+  if (auto few = takes_few_rows && holds_few_rows() ? encode_few_rows() : std::nullopt)
+    return std::move(*few);
   flush();
   Encoding encoding(input_, stats_, weight_);
   Moments moments = products().moments(encoding);
   if (encoding.predicts())
-    encoding.set_gap_model(
-        GapModel::of_moments(encoding.gap_features(), moments.mean, moments.covariance, input_.rows));
+    encoding.set_gap_model(GapModel::of_moments(
+        encoding.gap_features(), moments.mean, [&](size_t a, size_t b) { return moments.covariance[a][b]; },
+        effective_count(weight_, input_.rows)));
   return {std::move(encoding), std::move(moments)};
 }
 
@@ -176,6 +271,14 @@ std::string Sketch::write() {
   if (keeps_products_) envelope.section("PROD", [&](ByteWriter& out) { products().write(out); });
   if (sample_)
     envelope.section("SAMP", [&](ByteWriter& out) { sample_->write(out, {weight_, input_.rows}); });
+  if (!sample_) {
+    envelope.section("WITN", [&](ByteWriter& out) {
+      witnesses_.for_each_row([&](const double* raw, double weight) {
+        out.put(weight);
+        out.put_raw(raw, layout().slots() * sizeof(double));
+      });
+    });
+  }
   return envelope.finish();
 }
 
@@ -220,6 +323,18 @@ std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes, b
   if (sketch->keeps_stats()) {
     sketch->stats_ =
         envelope.section("STAT", [&](ByteReader& in) { return SlotStats::read(in, layout.slots()); });
+  }
+  // Only a parallel worker's state has these, so they need no checks.
+  if (!announced && envelope.has("WITN")) {
+    envelope.section("WITN", [&](ByteReader& in) {
+      Array<double> raw(layout.slots());
+      while (in.remaining() > 0) {
+        const double weight = in.get_number();
+        std::ranges::copy(in.get_raw(raw.size() * sizeof(double)), reinterpret_cast<char*>(raw.data()));
+        sketch->witnesses_.add(raw.data(), weight);
+      }
+      return true;
+    });
   }
   sketch->keeps_products_ = envelope.has("PROD") || !sketch->sample_;
   if (sketch->keeps_products_) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "sketch/cross_products.h"
+#include "sketch/hash_sample.h"
 #include "sketch/merging_collector.h"
 #include "sketch/priority_sample.h"
 
@@ -23,9 +24,11 @@ class Sketch : public MergingCollector {
   std::string write();
 
   const PrioritySample* sample() const { return sample_ ? &*sample_ : nullptr; }
-  double weight() const { return weight_; }
+  double weight() const;
   // Only without a sample.
-  std::pair<Encoding, Moments> encode();
+  std::pair<Encoding, Moments> encode(bool takes_few_rows = false);
+  // Likewise. Visits a few thousand raw rows, enough to rank scores by.
+  void for_each_witness(const std::function<void(const double* raw, double weight)>& visit);
   Value::Object info();
 
  private:
@@ -34,6 +37,11 @@ class Sketch : public MergingCollector {
   void reformat(const Conversion& conversion) override;
   void absorb(Sketch& other) override;
   void flush();
+  void add_batch(RowBatch& rows);
+  void for_each_pending(const std::function<void(RowBatch& rows)>& visit) const;
+  // With fewer rows than features, the rows are the smaller summary.
+  bool holds_few_rows() const;
+  std::optional<std::pair<Encoding, Moments>> encode_few_rows();
   void check_width();
   CrossProducts& products();
   bool keeps_stats() const { return sample_ || Encoding::needs_stats(layout()); }
@@ -48,6 +56,7 @@ class Sketch : public MergingCollector {
   bool keeps_products_ = true;
   std::optional<PrioritySample> sample_;
   bool inherits_capacity_ = false;
+  HashSample witnesses_;  // in place of the sample
 };
 
 }  // namespace pgu

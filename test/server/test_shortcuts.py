@@ -37,7 +37,8 @@ def test_a_sampled_silhouette_does_not_depend_on_which_label_came_first(db):
 
 
 def test_categories_with_equal_codes_are_never_confused(db):
-    fit = "SELECT kmeans_agg(t, 1) AS m FROM unnest(%s::text[]) w, LATERAL (SELECT w AS word) t"
+    fit = """SELECT kmeans_agg(t, 1, '{"missing": "mean"}') AS m
+             FROM unnest(%s::text[]) w, LATERAL (SELECT w AS word) t"""
     with pytest.raises(psycopg.errors.DataException, match="cannot be told apart"):
         db.execute(fit, [list(COLLIDING)])
     score = f"""SELECT distance_to_center(m, ROW(%s::text)), distance_to_center(m, jsonb_build_object('word', %s::text))

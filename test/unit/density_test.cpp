@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "kernels/distance.h"
+#include "neighbors/resolution.h"
 #include "unit/support.h"
 
 namespace pgu::test {
@@ -15,13 +16,14 @@ using Rows = std::vector<size_t>;
 
 class PlainDensity {
  public:
-  PlainDensity(const Matrix& points, size_t min_samples) : squared_(points.rows(), points.rows()) {
+  PlainDensity(const Matrix& points, size_t min_samples, double least_core = 0)
+      : squared_(points.rows(), points.rows()) {
     for (size_t i = 0; i < size(); ++i) {
       for (size_t j = 0; j < size(); ++j)
         squared_[i][j] = kernels::squared_distance(points[i], points[j], points.columns());
       Array<double> sorted(squared_[i], squared_[i + 1]);
       std::sort(sorted.begin(), sorted.end());
-      cores_.push_back(sorted[min_samples - 1]);
+      cores_.push_back(std::max(sorted[min_samples - 1], least_core));
     }
   }
 
@@ -157,12 +159,16 @@ TEST_P(DensityTest, HdbscanIsTheTextbookOne) {
   for (const auto& [least, min_samples] :
        {std::pair<size_t, size_t>(5, 5), {3, 8}, {15, 2}, {2, 1}, {20, 10}}) {
     Table table = crowded(GetParam(), least);
-    // Rounded values make many distances equal.
+    // Two far halves, or all rows might count as one cluster, which the textbook does not allow.
+    for (size_t i = 0; i < table.rows(); ++i)
+      table.values[i][0] += static_cast<int>(1e6 * table.values[i][0]) % 2 == 0 ? 100 : 0;
+    // Rounded values make many distances equal, and no core distance is under their step.
     for (const bool rounded : {false, true}) {
       for (double& value : table.values) value = rounded ? std::round(2 * value) : value;
+      const double step = rounding_step(table.values, Array<double>(table.rows(), 1), 0);
       const Model model = fit_model({"hdbscan", least, {{"min_samples", min_samples}}}, table);
       EXPECT_EQ(renumbered(cluster_numbers(model, table)),
-                renumbered(PlainDensity(table.values, min_samples).hdbscan(least)))
+                renumbered(PlainDensity(table.values, min_samples, step).hdbscan(least)))
           << least << " " << min_samples << " " << rounded;
     }
   }

@@ -36,8 +36,8 @@ TEST(Encoding, ArraysStayAsTheyAreAndSkipIncompleteRows) {
 }
 
 TEST(Encoding, RowsGetSampleDeviationOneAndAConstantCountsForNothing) {
-  const Encoding encoding =
-      encoding_of(row_table({{"age"}, {"same"}}, matrix_of({{8, 0.1}, {10, 0.1}, {12, 0.1}})));
+  const Encoding encoding = encoding_of(
+      row_table({{"age"}, {"same"}}, matrix_of({{8, 0.1}, {10, 0.1}, {12, 0.1}})), {{"scale", "standard"}});
   EXPECT_TRUE(encodes(encoding, {13, 99}, {1.5, 0}));
   EXPECT_TRUE(encodes(encoding, {kMissing, 99}, {0, 0}));
   EXPECT_FALSE(encode(encoding, {kMissing, kMissing}));
@@ -51,8 +51,8 @@ TEST(Encoding, ABlockWeighsAsOneColumn) {
 }
 
 TEST(Encoding, ACategoryMismatchAddsOneAndAnUnseenValueMatchesNone) {
-  const Encoding encoding =
-      encoding_of(row_table({kPlan, {"age"}}, matrix_of({{2, 5}, {kMissing, 5}, {1, 5}})));
+  const Encoding encoding = encoding_of(
+      row_table({kPlan, {"age"}}, matrix_of({{2, 5}, {kMissing, 5}, {1, 5}})), {{"missing", "mean"}});
   EXPECT_EQ(encoding.feature_names(), (Names{"plan=v1", "plan=v2", "plan=NULL", "age"}));
   EXPECT_TRUE(encodes(encoding, {2, 5}, {0, kHalfRoot, 0, 0}));
   EXPECT_TRUE(encodes(encoding, {kMissing, 5}, {0, 0, kHalfRoot, 0}));
@@ -62,9 +62,9 @@ TEST(Encoding, ACategoryMismatchAddsOneAndAnUnseenValueMatchesNone) {
 TEST(Encoding, ACategoryHasAtMost256ValuesBesidesNull) {
   Table table = row_table({kPlan, {"age"}}, matrix_of({{kMissing, 1}}));
   for (double value = 0; value < kMaxCategories; ++value) table.values.append(std::array{value, 1.0}.data());
-  EXPECT_EQ(encoding_of(table).width(), kMaxCategories + 2);
+  EXPECT_EQ(encoding_of(table).width(), kMaxCategories + 1);
   table.values[0][0] = -1;
-  EXPECT_FAULT(encoding_of(table), kLimit);
+  EXPECT_EQ(encoding_of(table).feature_names(), Names{"age"});
 }
 
 TEST(Encoding, FillsComeBeforeTheLogarithm) {
@@ -85,7 +85,7 @@ TEST(Encoding, OptionsMustFitTheColumns) {
   EXPECT_FAULT(encoding_of(rows, {{"log", "height"}}), kMissingColumn);
   EXPECT_FAULT(encoding_of(rows, {{"log", "plan"}}), kBadParameter);
   EXPECT_FAULT(encoding_of(rows, {{"missing", Value::Object{{"age", "old"}}}}), kBadParameter);
-  EXPECT_FAULT(encoding_of(rows, {{"missing", Value::Object{{"plan", 1}}}}), kBadParameter);
+  EXPECT_FAULT(encoding_of(rows, {{"missing", Value::Object{{"plan", Value::List{1}}}}}), kBadParameter);
   EXPECT_FAULT(encoding_of(points, {{"log", "f4"}}), kMissingColumn);
   EXPECT_FAULT(encoding_of(points, {{"metric", "haversine"}}), kBadData);
   EXPECT_FAULT(encoding_of(point_table(Matrix(1, kMaxFeatures + 1))), kLimit);

@@ -2,6 +2,7 @@
 
 #include "fit/cluster_totals.h"
 #include "fit/initial_centers.h"
+#include "fit/stability.h"
 #include "methods/all.h"
 #include "methods/gmm/component_count.h"
 #include "methods/gmm/starts.h"
@@ -15,7 +16,8 @@ constexpr auto kCovariance = choice_option<Covariance>("covariance", kCovariance
 
 class MixtureFit {
  public:
-  MixtureFit(const Dataset& data, AppliedOptions& options)
+  // Works on `sample`, if that is given.
+  MixtureFit(const Dataset& data, AppliedOptions& options, std::optional<PointSet> sample = std::nullopt)
       : data_(data),
         options_(options),
         context_(data.context()),
@@ -26,7 +28,7 @@ class MixtureFit {
         chooses_(!has_init_ && !options->n),
         most_k_(std::min(chooses_ ? range().most : options->n.value_or(options->init_centers.rows()),
                          data.size())),
-        sample_(draw()),
+        sample_(sample ? std::move(*sample) : draw()),
         em_(data, sample_, covariance_) {}
 
   Model fit() {
@@ -47,6 +49,7 @@ class MixtureFit {
     const Structure structure =
         chooses_ ? judge_mixture(*run.mixture, sample_, choice_.is_settled) : Structure::kNone;
     Model model = describe(std::move(run));
+    if (options_.use_if_given(kStability)) judge_stability(model);
     if (!chooses_) return model;
     model.facts.emplace_back("criterion", choice_.is_settled ? "bic" : "knee");
     report_structure(context_, structure, choice_.k == range().most && choice_.k > range().least, model);
@@ -54,6 +57,19 @@ class MixtureFit {
   }
 
  private:
+  void judge_stability(Model& model) const {
+    const auto refit = [&](PointSet rows, Random& random) -> std::unique_ptr<Clustering> {
+      const size_t k = std::min(model.body->k(), rows.size());
+      MixtureFit other(data_, options_, std::move(rows));
+      other.random_ = Random(random.bits());
+      other.restarts_ = restarts_;
+      Em::Run run = other.best_start(k, {});
+      other.em_.improve(run, &other.sample_, kTolerance, most_steps_);
+      return std::move(run.mixture);
+    };
+    add_stability(context_, sample_, data_.count() / data_.weight(), refit, options_->seed, model);
+  }
+
   KRange range() const {
     const size_t least = options_.use(kKMin, 1);
     return {least, options_.use(kKMax, std::max(kDefaultMostComponents, least))};
@@ -277,7 +293,7 @@ void check_gmm(const FitOptions& options, size_t features) {
 Model fit_gmm(const Dataset& data, AppliedOptions& options) { return MixtureFit(data, options).fit(); }
 
 constexpr const OptionSpec* kOptions[] = {&kCovariance, &kInitOption, &kRestarts, &kMaxIter,
-                                          &kTol,        &kKMin,       &kKMax};
+                                          &kTol,        &kKMin,       &kKMax,     &kStability};
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "fit/linear_components.h"
+#include "fit/rank_scores.h"
 #include "kernels/contrast.h"
 #include "kernels/product.h"
 #include "linalg/dense.h"
@@ -189,6 +190,7 @@ Model fit_ica(const Dataset& data, AppliedOptions& options) {
   }
   Model model(data.encoding(), std::make_unique<LinearMap>(
                                    arrange_components(axes.mean, loadings, unmixing, axes.total_variance)));
+  model.ranks = rank_scores(data, *model.offers<Anomalies>(), {}, static_cast<double>(2 * k * width));
   model.facts = {{"variance_kept", variance_kept(axes)}, {"iterations", steps}, {"converged", converged}};
   return model;
 }

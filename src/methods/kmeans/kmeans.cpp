@@ -1,6 +1,10 @@
 #include "fit/initial_centers.h"
+#include "fit/stability.h"
 #include "methods/all.h"
+#include "methods/kmeans/balance.h"
 #include "methods/kmeans/choose_k.h"
+#include "methods/kmeans/cover.h"
+#include "methods/kmeans/limits.h"
 #include "methods/kmeans/reference.h"
 #include "methods/kmeans/refine.h"
 #include "methods/kmeans/search.h"
@@ -11,6 +15,10 @@
 namespace pgu {
 namespace {
 
+enum class Effort : uint8_t { kFull, kQuick };
+constexpr std::array<std::string_view, 2> kEffortNames = {"full", "quick"};
+constexpr auto kEffort = choice_option<Effort>("effort", kEffortNames);
+
 class KMeans {
  public:
   KMeans(const Dataset& data, AppliedOptions& options)
@@ -18,12 +26,17 @@ class KMeans {
         options_(options),
         context_(data.context()),
         random_(options->seed),
-        most_steps_(options.use(kMaxIter)) {}
+        most_steps_(options.use(kMaxIter)),
+        is_quick_(options.use_if_given(kEffort) == Effort::kQuick) {}
 
   Model fit() {
-    if (!options_->n && options_->init_centers.rows() == 0) return choose_and_fit();
-    Model model = fit(options_->n.value_or(options_->init_centers.rows()));
-    model.k_scores = {{model.body->k(), sse_of(model), std::nullopt}};
+    for (const auto* amount : {&kMinSize, &kMaxSize, &kMaxRadius}) options_.use_if_given(*amount);
+    options_.use_if_given(kBalance);
+    const size_t asked = options_->n.value_or(options_->init_centers.rows());
+    Model model =
+        asked == 0 && !options_->given(kMaxRadius) ? choose_and_fit() : fit(std::max<size_t>(asked, 1));
+    if (model.k_scores.empty()) model.k_scores = {{model.body->k(), sse_of(model), std::nullopt}};
+    if (options_.use_if_given(kStability)) judge_stability(model);
     return model;
   }
 
@@ -36,10 +49,19 @@ class KMeans {
     const bool has_init = options_->init_centers.rows() > 0;
     k_ = std::max(std::min(asked, data_.size()), options_->init_centers.rows());
     require_storable_clusters(data_, k_);
-    tolerance_ =
-        options_.use(kTol, data_.size() * k_ * (data_.width() + 4) <= kCheapStepWork ? 0 : kTolerance);
+    tolerance_ = options_.use(kTol, default_tolerance());
     restarts_ = options_.use(kRestarts, default_restarts());
-
+    const std::optional<SizeBounds> bounds =
+        bounds_sizes(*options_) ? std::optional(size_bounds(data_, *options_, k_)) : std::nullopt;
+    const Numbering numbering = has_init ? Numbering::kByLabel : Numbering::kByShare;
+    // Plain steps on all rows would be wasted on clusters that are then made equal.
+    if (bounds && k_ > 1 && (*options_)[kBalance]) {
+      Matrix start = has_init ? initial_centers(data_, *options_) : search(nullptr, {}).centers;
+      if (start.rows() == k_)
+        return with_steps(
+            center_model(data_, bound_sizes(data_, on_metric(std::move(start)), *bounds), numbering), 1,
+            true);
+    }
     if (has_init) {
       refinement_.emplace(data_, k_, initial_centers(data_, *options_));
       refinement_->measure();
@@ -47,24 +69,66 @@ class KMeans {
       find_centers();
     }
     const bool converged = refinement_->run(tolerance_, most_steps_ - search_steps_);
-    const size_t steps = std::min(search_steps_ + refinement_->steps(), most_steps_);
-    Model model = std::move(*refinement_).into_model(has_init ? Numbering::kByLabel : Numbering::kByShare);
-    model.facts.emplace_back("iterations", std::max<size_t>(steps, 1));
-    model.facts.emplace_back("converged", converged);
+    return with_steps(limited_model(bounds, numbering), refinement_->steps(), converged);
+  }
 
+  Model with_steps(Model model, size_t steps, bool converged) const {
+    model.facts.emplace_back("iterations", std::clamp<size_t>(search_steps_ + steps, 1, most_steps_));
+    model.facts.emplace_back("converged", converged);
     return model;
+  }
+
+  Matrix on_metric(Matrix centers) const { return projected_centers(data_.encoding(), std::move(centers)); }
+
+  Model limited_model(std::optional<SizeBounds> bounds, Numbering numbering) {
+    if (const std::optional<double> radius = options_->given(kMaxRadius))
+      return center_model(
+          data_, std::make_unique<Centers>(context_, cover_rows(data_, refinement_->centers(), *radius)),
+          numbering);
+    // Rows that are one point may have left fewer centers than were asked for.
+    if (bounds) bounds = size_bounds(data_, *options_, refinement_->centers().rows());
+    const auto is_within = [&](double weight) { return weight >= bounds->least && weight <= bounds->most; };
+    if (!bounds || refinement_->centers().rows() == 1 ||
+        std::ranges::all_of(refinement_->weights(), is_within))
+      return std::move(*refinement_).into_model(numbering);
+    return center_model(data_, bound_sizes(data_, refinement_->centers(), *bounds), numbering);
+  }
+
+  void judge_stability(Model& model) const {
+    const size_t k = model.body->k();
+    const auto refit = [&](PointSet rows, Random& random) -> std::unique_ptr<Clustering> {
+      const SearchPlan plan{.k = std::min(k, rows.size()), .tolerance = kTolerance, .steps = most_steps_};
+      Matrix centers = on_metric(search_centers(context_, rows, plan, random).centers);
+      if (!bounds_sizes(*options_) || centers.rows() < std::max<size_t>(k, 2))
+        return std::make_unique<Centers>(context_, std::move(centers));
+      return bound_sizes(data_, rows, std::move(centers), size_bounds(data_, *options_, k));
+    };
+    const PointSet sample = draw_sample(
+        data_, std::max(std::min(search_rows(k), kSampleValues / 2 / (data_.width() + 2)), 8 * k));
+    add_stability(context_, sample, data_.count() / data_.weight(), refit, options_->seed, model);
+  }
+
+  double default_tolerance() const {
+    const size_t work = data_.size() * k_ * (data_.width() + 4);
+    // The first step is always taken, and none gains all of the error.
+    if (is_quick_) return 1;
+    return work <= kCheapStepWork                                                 ? 0
+           : k_ >= kRegionalCenters && static_cast<double>(work) >= kDearPassWork ? kDearTolerance
+                                                                                  : kTolerance;
   }
 
   Model choose_and_fit() {
     auto [curve, structure] = choose_k();
     const bool has_elbow = curve.bend >= kLeastBend;
+    if (const size_t k = curve.scores[curve.best].k; nearest_feasible_k(data_, *options_, k) != k)
+      return fit(nearest_feasible_k(data_, *options_, k));
     Model model = fit(curve.scores[curve.best].k);
     const auto has_crumb = [&] {
       return std::ranges::any_of(model.clusters->labels(), [&](uint32_t label) {
         return model.clusters->share(label) < kLeastUsefulShare;
       });
     };
-    while (!has_elbow && curve.best > 0 && has_crumb()) {
+    while (!has_elbow && !bounds_sizes(*options_) && curve.best > 0 && has_crumb()) {
       prefer_knee(curve, curve.scores[curve.best].k - 1);
       model = fit(curve.scores[curve.best].k);
     }
@@ -82,6 +146,7 @@ class KMeans {
   // Breathing has little to move among few centers, where other starts do better. Large inputs get as many as
   // cost about a quarter of reading their rows.
   size_t default_restarts() const {
+    if (is_quick_) return 1;
     if (data_.size() <= 32) return 3;
     const size_t reading = data_.size() * (data_.width() + 20);
     const size_t searching = search_rows(k_) * k_ * (data_.width() + 4);
@@ -143,8 +208,9 @@ class KMeans {
     const size_t width = subspace ? subspace->width() : data_.width();
     SearchPlan plan{.k = k_,
                     .restarts = restarts_,
+                    .breathes = !is_quick_,
                     .start = start,
-                    .tolerance = tolerance_ / 10,
+                    .tolerance = is_quick_ ? kQuickTolerance : tolerance_ / 10,
                     .steps = (most_steps_ + 1) / 2};
     size_t rows = search_rows(k_);
     // A prefix of a sample by weight or importance would lose the rows that it was drawn to keep.
@@ -152,7 +218,10 @@ class KMeans {
       plan.rows = rows;
       rows = std::min<size_t>(subspace ? 3 * rows : 8 * rows, std::max(rows, kMostPolishRows));
     }
-    rows = std::max(std::min(rows, (k_ >= kManyCenters ? 2 : 1) * kSampleValues / (width + 2)), 8 * k_);
+    // It may take as much memory as the totals of the centers will.
+    const size_t values = std::max((k_ >= kManyCenters ? 2 : 1) * kSampleValues, 3 * k_ * data_.width());
+    rows = std::max(std::min(rows, values / (width + 2)), 8 * k_);
+    if (k_ >= kRegionalCenters && !is_quick_ && subspace) plan.rows = SIZE_MAX;
     const PointSet sample = draw_sample(data_, rows, projection, importance);
     Matrix projected_start;
     if (start != nullptr && subspace) {
@@ -183,7 +252,7 @@ class KMeans {
     }
     const double stray_error =
         refinement_->measure(kStrayFactor * found.error / static_cast<double>(data_.size()));
-    if (stray_error * static_cast<double>(k_) <= kStrayShare * refinement_->error()) return;
+    if (is_quick_ || stray_error * static_cast<double>(k_) <= kStrayShare * refinement_->error()) return;
     const Matrix centers = refinement_->centers();
     const Importance importance = importance_of_error(data_, centers, refinement_->error());
     refinement_.reset();
@@ -208,6 +277,7 @@ class KMeans {
   Context& context_;
   Random random_;
   size_t most_steps_;
+  bool is_quick_;
   size_t k_ = 0;
   size_t restarts_ = 1;
   double tolerance_ = 0;
@@ -218,8 +288,14 @@ class KMeans {
 // Searches on a sample, then refines on all rows.
 Model fit_kmeans(const Dataset& data, AppliedOptions& options) { return KMeans(data, options).fit(); }
 
-constexpr const OptionSpec* kOptions[] = {&kMetricOption, &kInitOption, &kRestarts, &kMaxIter,
-                                          &kTol,          &kKMin,       &kKMax};
+constexpr const OptionSpec* kOptions[] = {&kMetricOption, &kInitOption, &kRestarts, &kMaxIter, &kTol,
+                                          &kKMin,         &kKMax,       &kEffort,   &kBalance, &kMinSize,
+                                          &kMaxSize,      &kMaxRadius,  &kStability};
+
+void check_kmeans(const FitOptions& options, size_t features) {
+  check_search_options(options, features);
+  check_limits(options);
+}
 
 }  // namespace
 
@@ -228,7 +304,7 @@ const Method kmeans_agg{.name = "kmeans",
                         .n = SecondArgument::count("number of clusters"),
                         .options = kOptions,
                         .work = fit_kmeans,
-                        .check = check_search_options,
+                        .check = check_kmeans,
                         .unconverged = kOutOfSteps};
 
 }  // namespace pgu

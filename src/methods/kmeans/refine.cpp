@@ -4,19 +4,26 @@
 
 #include "kernels/distance.h"
 #include "methods/kmeans/tuning.h"
+#include "methods/kmeans/worst_rows.h"
 
 namespace pgu {
 
-Refinement::Refinement(const Dataset& data, size_t k, Matrix centers) : data_(data), k_(k) {
+Matrix projected_centers(const Encoding& encoding, Matrix centers) {
   for (size_t c = 0; c < centers.rows(); ++c) {
     // Opposite directions cancel. Any direction then does as well as another.
-    if (!data.encoding().project_center(centers[c])) centers[c][0] = 1;
+    if (!encoding.project_center(centers[c])) centers[c][0] = 1;
   }
-  centers_ = std::make_unique<Centers>(std::move(centers));
+  return centers;
 }
 
+Refinement::Refinement(const Dataset& data, size_t k, Matrix centers)
+    : data_(data),
+      k_(k),
+      centers_(std::make_unique<Centers>(data.context(),
+                                         projected_centers(data.encoding(), std::move(centers)))) {}
+
 double Refinement::measure(double stray_error) {
-  data_.context().set_phase("refining on all rows");
+  data_.context().set_pass("refining on all rows", ++passes_);
   Measure measure;
   if (std::isfinite(stray_error)) {
     measure.tally = [stray_error](const Tile& tile, const double* distances) {
@@ -65,53 +72,11 @@ Array<size_t> Refinement::empty_labels() const {
   return empty;
 }
 
-// The points with the highest error, worst first, leaving out those that lie on a center.
-Matrix Refinement::worst_rows(const Matrix& centers, size_t count) const {
-  using Candidate = std::pair<double, Array<double>>;
-  struct Partial {
-    Array<Candidate> worst;  // a heap with the least on top
-    NearestCenter::Scratch scratch;
-  };
-  const auto offer = [count](Array<Candidate>& heap, double error, const double* point, size_t width) {
-    if (heap.size() == count && error <= heap.front().first) return;
-    heap.emplace_back(error, Array<double>(point, point + width));
-    std::ranges::push_heap(heap, std::greater<>());
-    if (heap.size() <= count) return;
-    std::ranges::pop_heap(heap, std::greater<>());
-    heap.pop_back();
-  };
-  const size_t width = data_.width();
-  // Unit vectors of one direction may differ by rounding.
-  const double same = data_.encoding().layout().metric() == Metric::kEuclidean ? 0 : 1e-28;
-  const NearestCenter nearest(centers);
-  Array<Candidate> worst;
-  data_.reduce(
-      {.work_per_row = static_cast<double>(centers.size()),
-       .partial_bytes = count * (width + 8) * sizeof(double),
-       .as_scored = true},
-      [] { return Partial(); },
-      [&](Partial& partial, const Tile& tile) {
-        Array<uint32_t> labels(tile.count);
-        Array<double> distances(tile.count);
-        nearest.find_all(tile.points, tile.count, labels.data(), distances.data(), partial.scratch);
-        for (size_t i = 0; i < tile.count; ++i) {
-          if (distances[i] > same)
-            offer(partial.worst, tile.weights[i] * distances[i], tile.points + i * width, width);
-        }
-      },
-      [&](Partial& partial) {
-        for (const auto& [error, point] : std::exchange(partial.worst, {}))
-          offer(worst, error, point.data(), width);
-      });
-  std::ranges::sort_heap(worst, std::greater<>());
-  Matrix points(0, width);
-  for (const Candidate& candidate : worst) points.append(candidate.second.data());
-  return points;
-}
-
 // Restarts the empty clusters, and drops those for which no row is left.
 Matrix Refinement::refill(const Matrix& centers, const Array<size_t>& empty, bool may_restart) {
-  const Matrix restarts = may_restart ? worst_rows(centers, empty.size()) : Matrix();
+  // Unit vectors of one direction may differ by rounding.
+  const double same = data_.encoding().layout().metric() == Metric::kEuclidean ? 0 : 1e-28;
+  const Matrix restarts = may_restart ? worst_rows(data_, centers, empty.size(), same) : Matrix();
   Matrix refilled(0, data_.width());
   for (size_t c = 0, next = 0; c < k_; ++c) {
     if (next == empty.size() || empty[next] != c) {
@@ -145,26 +110,31 @@ bool Refinement::run(double tolerance, size_t steps) {
       next = refill(centers(), empty, ++refills <= kMostRefills);
     }
     centers_.reset();
-    centers_ = std::make_unique<Centers>(std::move(next));
+    centers_ = std::make_unique<Centers>(data_.context(), std::move(next));
     measure();
   }
 }
 
 Model Refinement::into_model(Numbering numbering) && {
-  const Encoding& encoding = data_.encoding();
-  double sse = error_;
-  if (encoding.layout().metric() == Metric::kHaversine) {
-    sse = measure_clusters(data_, *centers_,
-                           {.tally =
-                                [&](const Tile& tile, const double* distances) {
-                                  double sum = 0;
-                                  for (size_t i = 0; i < tile.count; ++i)
-                                    sum += tile.weights[i] * std::pow(encoding.distance(distances[i]), 2);
-                                  return sum;
-                                }})
-              .tally;
-  }
+  if (data_.encoding().layout().metric() == Metric::kHaversine)
+    return center_model(data_, std::move(centers_), numbering);
   Model model = describe_clusters(data_, std::move(centers_), std::move(totals_), numbering);
+  model.facts.emplace_back("sse", error_);
+  return model;
+}
+
+Model center_model(const Dataset& data, std::unique_ptr<Clustering> centers, Numbering numbering) {
+  const Encoding& encoding = data.encoding();
+  const bool in_meters = encoding.layout().metric() == Metric::kHaversine;
+  const auto error = [&](const Tile& tile, const double* squared) {
+    double sum = 0;
+    for (size_t i = 0; i < tile.count; ++i)
+      sum += tile.weights[i] * (in_meters ? std::pow(encoding.distance(squared[i]), 2) : squared[i]);
+    return sum;
+  };
+  ClusterTotals totals = measure_clusters(data, *centers, {.tally = error});
+  const double sse = totals.tally;
+  Model model = describe_clusters(data, std::move(centers), std::move(totals), numbering);
   model.facts.emplace_back("sse", sse);
   return model;
 }

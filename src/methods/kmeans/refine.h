@@ -5,6 +5,9 @@
 
 namespace pgu {
 
+// Moves means of points to where the metric's centers lie.
+Matrix projected_centers(const Encoding& encoding, Matrix centers);
+
 // Lloyd's steps on all rows, in double precision, with the scorer that the model will use.
 class Refinement {
  public:
@@ -21,13 +24,14 @@ class Refinement {
   // The sum of weighted squared distances between points.
   double error() const { return error_; }
   const Matrix& centers() const { return centers_->centers(); }
+  std::span<const double> weights() const { return std::span(totals_.weights).first(centers_->k()); }
   Model into_model(Numbering numbering) &&;
 
  private:
   Matrix means(double& gain) const;
   void overshoot(Matrix& means) const;
   Array<size_t> empty_labels() const;
-  Matrix worst_rows(const Matrix& centers, size_t count) const;
+
   Matrix refill(const Matrix& centers, const Array<size_t>& empty, bool may_restart);
 
   const Dataset& data_;
@@ -36,6 +40,10 @@ class Refinement {
   ClusterTotals totals_;
   double error_ = 0;
   size_t steps_ = 0;
+  size_t passes_ = 0;
 };
+
+// The model of centers that are to stay where they are. Their loss is the squared distance.
+Model center_model(const Dataset& data, std::unique_ptr<Clustering> centers, Numbering numbering);
 
 }  // namespace pgu

@@ -2,6 +2,7 @@
 
 #include "kernels/nearest_center.h"
 #include "methods/kmeans/breathing.h"
+#include "methods/kmeans/regions.h"
 #include "methods/kmeans/seeding.h"
 #include "methods/kmeans/tuning.h"
 
@@ -16,8 +17,11 @@ std::optional<SearchResult> search_in(Context& context, const PointSet& sample, 
   const size_t rows =
       plan.rows >= sample.size() ? sample.size() : plan.rows / PanelsView<T>::kStep * PanelsView<T>::kStep;
   const double pass_work = static_cast<double>(rows * plan.k * (sample.width() + 4));
+  const bool by_region = plan.k >= kRegionalCenters && !plan.is_region;
   const auto passes =
-      static_cast<size_t>(std::clamp(kBreathingWork / pass_work, kFewestPasses, 10 * kFewestPasses));
+      static_cast<size_t>(plan.is_region ? kFewestPasses
+                                         : std::clamp(kBreathingWork / pass_work,
+                                                      by_region ? 0 : kFewestPasses, 10 * kFewestPasses));
 
   std::optional<Solution<T>> best;
   std::optional<Lloyd<T>> lloyd;
@@ -26,7 +30,13 @@ std::optional<SearchResult> search_in(Context& context, const PointSet& sample, 
                       static_cast<double>(restart) / static_cast<double>(plan.restarts));
     lloyd.emplace(space, rows,
                   restart == 0 && plan.start != nullptr ? space.narrow(*plan.start)
-                                                        : seed_centers(space, rows, plan.k, random));
+                  : by_region ? space.narrow(search_by_region(context, sample, rows, plan, random))
+                              : seed_centers(space, rows, plan.k, random));
+    // Regions have breathed already.
+    if (by_region && (!plan.breathes || passes < 2 * kSettlingSteps)) {
+      best = {lloyd->centers(), HUGE_VAL};
+      break;
+    }
     Solution<T> found = breathe(*lloyd, plan.breathes ? passes : 0, random);
     if (!best || found.error < best->error) best = std::move(found);
   }
@@ -34,12 +44,16 @@ std::optional<SearchResult> search_in(Context& context, const PointSet& sample, 
     lloyd.emplace(space, sample.size(), std::move(best->centers));
   const size_t first_pass = lloyd->passes();
   const auto steps = [&] { return lloyd->passes() - first_pass; };
-  lloyd->run(plan.tolerance, plan.steps);
+  const double affordable =
+      kRegionalPolishWork / pass_work * static_cast<double>(rows) / static_cast<double>(sample.size());
+  const size_t most_steps =
+      by_region ? std::min(plan.steps, static_cast<size_t>(std::max(affordable, 1.0))) : plan.steps;
+  lloyd->run(plan.tolerance, most_steps);
   for (int round = 0;
        round < kRounds && plan.breathes && sample.complete && plan.tolerance == 0 &&
-       sample.size() <= kSmallCluster * plan.k && steps() < plan.steps && lloyd->move_single_rows();
+       sample.size() <= kSmallCluster * plan.k && steps() < most_steps && lloyd->move_single_rows();
        ++round) {
-    lloyd->run(0, plan.steps - steps());
+    lloyd->run(0, most_steps - steps());
   }
   if (std::is_same_v<T, float> && !space.resolves(lloyd->error())) return std::nullopt;
   return SearchResult{space.widen(lloyd->centers()), space.widen_error(lloyd->error()), steps()};

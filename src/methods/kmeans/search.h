@@ -14,6 +14,7 @@ struct SearchPlan {
   const Matrix* start = nullptr;  // in place of the first seeding
   double tolerance = 0;
   size_t steps = 300;
+  bool is_region = false;  // of a larger search
 };
 
 struct SearchResult {

@@ -41,6 +41,8 @@ constexpr int kPowerSteps = 2;
 constexpr size_t kCheapStepWork = 4000000;
 // Elsewhere they stop at a gain that nobody would notice.
 constexpr double kTolerance = 1e-4;
+// The search of a quick fit stops at this gain.
+constexpr double kQuickTolerance = 1e-2;
 // Past this, restarts find the same clusters again.
 constexpr size_t kMostRestarts = 4;
 // Breathing gets about this work, within a range of passes.
@@ -55,6 +57,50 @@ constexpr int kRounds = 8;
 constexpr double kFurther = 0.7;
 // Rows that differ only by rounding could keep emptying a cluster.
 constexpr size_t kMostRefills = 16;
+
+// Many centers.
+
+// From here, a search for all centers at once spends its time on centers that are far from a row.
+constexpr size_t kRegionalCenters = 512;
+// Smaller regions would have more of their rows at a border.
+constexpr size_t kCentersPerRegion = 64;
+constexpr size_t kRowsPerRegion = 256;
+// Wide rows seldom spread in more.
+constexpr size_t kMostRegionDimensions = 16;
+// For the steps that mend the borders.
+constexpr double kRegionalPolishWork = 2e10;
+// Where a pass is this dear, the last steps on all rows gain too little for their cost.
+constexpr double kDearPassWork = 2e10;
+constexpr double kDearTolerance = 1e-3;
+
+// Bounds on sizes.
+
+// The flow between clusters has an edge for each pair.
+constexpr size_t kMostBoundedClusters = 1024;
+// Centers are placed on this many rows each, within this work, until a step gains less than this share of the
+// error.
+constexpr size_t kBalanceRowsPerCenter = 160;
+constexpr double kBalanceWork = 3e9;
+constexpr double kBalanceTolerance = 1e-4;
+// Prices are carried to all rows through samples that grow by this factor.
+constexpr size_t kPriceGrowth = 4;
+// A cluster's size in the next sample is off by about its root. This many times as many rows are allowed to
+// move.
+constexpr double kMovableRoots = 8;
+constexpr int kMostPriceRounds = 10;
+
+// A bound on the radius.
+
+// Steps toward the smallest enclosing balls after each growth, and toward each ball's center.
+constexpr int kBallRounds = 4;
+constexpr int kBallSteps = 24;
+// Each growth splits this share of the clusters that are too wide, since splitting one relieves its
+// neighbors.
+constexpr size_t kWidePerSplit = 6;
+// A sample is covered by a slightly smaller radius, so that few other rows are left outside.
+constexpr double kSampleRadius = 0.99;
+// After this many looks at all rows, the centers stay and rows outside only get new ones.
+constexpr int kMovingRounds = 6;
 
 // Choosing k.
 

@@ -29,6 +29,7 @@ const Method pca_fit{.name = "pca",
                      .options = kOptions,
                      .work = fit_pca,
                      .check = check_covariance_width,
-                     .linear = true};
+                     .linear = true,
+                     .takes_few_rows = true};
 
 }  // namespace pgu

@@ -1,9 +1,12 @@
-// model_info, and the readers of clustering models.
+// model_info, and the functions that read a model as a table.
 
+#include <ranges>
 #include "base/envelope.h"
 #include "base/error.h"
-#include "model/readable.h"
+#include "fit/option.h"
+#include "model/changes.h"
 #include "model/cluster_tree.h"
+#include "model/readable.h"
 #include "pg/functions/model_cache.h"
 #include "pg/input/json.h"
 #include "pg/runtime/datum.h"
@@ -88,6 +91,60 @@ PGU_ENTRY(cluster_tree) {
                 Int64GetDatum(static_cast<int64>(level.sizes[label])),
                 BoolGetDatum(at == tree.default_level())});
     }
+  }
+  return 0;
+}
+
+PGU_ENTRY(cluster_stability) {
+  const Model& model = clustering_of(fcinfo, "cluster_stability");
+  const Value* fact = find_member(model.facts, "stability");
+  if (fact == nullptr) {
+    throw Error(
+        Fault::kBadParameter,
+        "cluster_stability expects a model that was fitted with the option \"stability\", got one without",
+        "Fit kmeans_agg or gmm_fit with '{\"stability\": true}'.");
+  }
+  RowWriter rows(fcinfo);
+  for (const auto [label, value] : std::views::zip(model.clusters->labels(), items_of(*fact))) {
+    require_intact(value.as<double>() != nullptr, "a stability is no number");
+    rows.add({Int32GetDatum(model.clusters->number(label)), float_datum(*value.as<double>())});
+  }
+  return 0;
+}
+
+PGU_ENTRY(cluster_changes) {
+  const auto clustering_in = [&](int argument) {
+    Model model = Model::decode(content_bytes(PG_GETARG_DATUM(argument)), check_interrupts);
+    require_kind<Clustering>(model, "cluster_changes", "two clustering models");
+    return model;
+  };
+  const std::vector<ClusterChange> changes =
+      cluster_changes(clustering_in(0), clustering_in(1), check_interrupts);
+  const auto number = [](const ClusterChange::Cluster& cluster) { return Int32GetDatum(cluster.number); };
+  const auto share = [](const ClusterChange::Cluster& cluster) { return float_datum(cluster.share); };
+  RowWriter rows(fcinfo);
+  for (const ClusterChange& change : changes) {
+    const auto if_continued = [&](Datum datum) {
+      return change.current && change.previous ? std::optional(datum) : std::nullopt;
+    };
+    rows.add({change.current.transform(number), change.previous.transform(number),
+              text_datum(change.status()), change.current.transform(share), change.previous.transform(share),
+              if_continued(text_datum(change.feature)), if_continued(float_datum(change.shift))});
+  }
+  return 0;
+}
+
+PGU_ENTRY(component_loadings) {
+  const Model& model = model_of(fcinfo);
+  const Matrix& loadings =
+      require_kind<Components>(model, "component_loadings", "a model from pca_fit, factor_fit or ica_fit")
+          .parameters()
+          .loadings;
+  const std::vector<std::string> names = model.encoding.feature_names();
+  RowWriter rows(fcinfo);
+  for (size_t c = 0; c < loadings.rows(); ++c) {
+    for (size_t f = 0; f < names.size(); ++f)
+      rows.add({Int32GetDatum(c + 1), text_datum(names[f]), float_datum(loadings[c][f])});
   }
   return 0;
 }

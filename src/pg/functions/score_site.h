@@ -15,6 +15,14 @@ class ScoreSite {
   // skipped.
   const double* point(FunctionCallInfo fcinfo, const CachedModel& cached);
   const double* raw() const { return raw_.slots.data(); }
+  std::span<const CategoryText> texts() const { return raw_.texts; }
+  // Only reads the features into raw(), with their gaps. False if there are none.
+  bool read_raw(FunctionCallInfo fcinfo, const CachedModel& cached) {
+    return read(PG_GETARG_DATUM(1), cached);
+  }
+  const Type& type() const { return type_; }
+  // Of the last row, if the features are rows.
+  const RowReader& row() const { return *rows_; }
 
   Scratch scratch;
   std::vector<double> results;

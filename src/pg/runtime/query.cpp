@@ -47,6 +47,11 @@ class Runtime final : public Host {
     check_interrupts();
     if (!report_is_due()) return;
     current->last_report_ = milliseconds_now();
+    // A phase may go through the rows several times. Its share is left out until it passes the last one
+    // shown.
+    if (std::exchange(shown_phase_, phase) != phase) shown_progress_ = 0;
+    if (progress < shown_progress_) progress = 0;
+    shown_progress_ = std::max(shown_progress_, progress);
     send_notice(formatted("fit in progress: {}{} ({} s so far)", phase,
                           progress > 0 ? formatted(", {}%", std::floor(100 * progress)) : "",
                           (current->last_report_ - current->started_) / 1000),
@@ -73,6 +78,9 @@ class Runtime final : public Host {
     return progress_setting() >= 0 && !IsParallelWorker() &&
            milliseconds_now() - current->last_report_ >= std::max(progress_setting(), 1);
   }
+
+  std::string shown_phase_;
+  double shown_progress_ = 0;
 };
 
 std::shared_ptr<Query> Query::of(FunctionCallInfo fcinfo) {
