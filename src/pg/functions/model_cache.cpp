@@ -10,6 +10,13 @@
 namespace pgu::pg {
 namespace {
 
+constexpr size_t kToastPointerBytes = VARHDRSZ_EXTERNAL + sizeof(varatt_external);
+static_assert(kToastPointerBytes >= 16 && kToastPointerBytes <= 24);
+
+bool is_toast_pointer(std::string_view stored) {
+  return stored.size() == kToastPointerBytes && VARATT_IS_EXTERNAL_ONDISK(stored.data());
+}
+
 // The start of a datum, which takes in its size and the model's digest. For a toast pointer, the
 // pointer and the transaction, since the same pointer may name other bytes later.
 struct Key {
@@ -18,9 +25,11 @@ struct Key {
   explicit Key(std::string_view stored) {
     if (stored.size() >= sizeof words) {
       std::memcpy(words.data(), stored.data(), sizeof words);
-    } else if (!stored.empty() && VARATT_IS_EXTERNAL(stored.data())) {
-      std::memcpy(words.data(), stored.data(), std::min(stored.size(), sizeof words - sizeof words.back()));
-      words.back() = GetCurrentTransactionStartTimestamp();
+    } else if (is_toast_pointer(stored)) {
+      // Whole words, since reading back a shorter copy would stall on every row.
+      const auto word = [&](size_t at) { return load_unaligned<uint64_t>(stored.data() + at); };
+      words = {word(0), word(8), word(kToastPointerBytes - 8),
+               static_cast<uint64_t>(GetCurrentTransactionStartTimestamp())};
     }
   }
   bool operator==(const Key& other) const {
@@ -49,15 +58,21 @@ class ModelCache {
     Key key{""};
     std::shared_ptr<CachedModel> model;
     const char* compared_at = nullptr;  // where a datum last matched in full
-    bool key_has_digest = false;
+    uint32_t compared_when = 0;
+    uint32_t used_when = 0;
   };
 
   static std::shared_ptr<ModelCache> shared() {
     static std::weak_ptr<ModelCache> living;
     std::shared_ptr<ModelCache> cache = living.lock();
     if (!cache) living = cache = std::make_shared<ModelCache>();
+    if (!cache->is_kept_) make_in<Keeper>(TopTransactionContext, 0, cache);
     return cache;
   }
+
+  // The clock ticks for each new call site.
+  uint32_t tick() { return ++clock_; }
+  uint32_t now() const { return clock_; }
 
   // The key's slot, or the empty one where it would go. `hint` is tried first, and set to the result.
   Slot& slot_for(const Key& key, size_t& hint) {
@@ -78,18 +93,28 @@ class ModelCache {
     Slot& slot = slot_for(key, hint);
     count_ += slot.model ? 0 : 1;
     bytes_ += model->bytes - (slot.model ? slot.model->bytes : 0);
-    slot = {key, std::move(model)};
+    slot = {.key = key, .model = std::move(model), .used_when = clock_};
     return slot;
   }
 
  private:
-  // A join may cycle through more models than fit. Dropping the oldest would then miss every time, so the
-  // same ones stay.
+  // A function that looks up its model runs a query of its own for each call.
+  struct Keeper {
+    explicit Keeper(std::shared_ptr<ModelCache> kept) : cache(std::move(kept)) { cache->is_kept_ = true; }
+    Keeper(Keeper&&) = delete;
+    ~Keeper() { cache->is_kept_ = false; }
+
+    std::shared_ptr<ModelCache> cache;
+  };
+
+  // The models of earlier queries go first. A join may cycle through more models than fit. Dropping its
+  // oldest would then miss every time, so the same ones stay.
   void rebuild(size_t incoming) {
     const bool is_full = bytes_ + incoming > memory_setting();
     const size_t size = 2 * (count_ + 1) > slots_.size() ? 2 * slots_.size() : slots_.size();
     std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(size));
     count_ = bytes_ = 0;
+    if (is_full) std::ranges::stable_sort(old, std::greater(), &Slot::used_when);
     for (Slot& slot : old) {
       if (!slot.model || (is_full && bytes_ + slot.model->bytes + incoming > memory_setting() / 8 * 7))
         continue;
@@ -104,6 +129,8 @@ class ModelCache {
   std::map<std::string, size_t> column_lists_;
   size_t count_ = 0;
   size_t bytes_ = 0;
+  uint32_t clock_ = 0;
+  bool is_kept_ = false;
 };
 
 CachedModel::CachedModel(std::string_view stored, Model decoded)
@@ -121,12 +148,14 @@ CachedModel::CachedModel(std::string_view stored, Model decoded)
     plain_width = model.encoding.width();
 }
 
-ModelArgument::ModelArgument(FunctionCallInfo fcinfo) : cache_(ModelCache::shared()) {
+ModelArgument::ModelArgument(FunctionCallInfo fcinfo)
+    : cache_(ModelCache::shared()), made_at_(cache_->tick()) {
   const Node* call = fcinfo->flinfo->fn_expr;
   if (call == nullptr || !IsA(call, FuncExpr)) return;
   const auto* argument = static_cast<const Node*>(linitial(reinterpret_cast<const FuncExpr*>(call)->args));
   is_constant_ = IsA(argument, Const);
-  is_passed_along_ = IsA(argument, Var) || IsA(argument, Param);
+  is_passed_along_ =
+      IsA(argument, Var) || IsA(argument, Param) || IsA(argument, WindowFunc) || IsA(argument, Aggref);
 }
 
 const CachedModel& ModelArgument::find(Datum datum) {
@@ -139,19 +168,23 @@ const CachedModel& ModelArgument::find(Datum datum) {
   const std::string_view stored = stored_bytes(datum);
   const Key key(stored);
   ModelCache::Slot* slot = &cache_->slot_for(key, last_slot_);
-  if (stored.size() > kAlwaysCompared && is_passed_along_ && slot->key_has_digest &&
-      slot->compared_at == stored.data())
+  slot->used_when = cache_->now();
+  if (is_toast_pointer(stored) && slot->model) return *slot->model;  // its key is all of it
+  // An address from before this call site belongs to memory that has since been used again.
+  if (stored.size() > kAlwaysCompared && is_passed_along_ && slot->compared_at == stored.data() &&
+      slot->compared_when >= made_at_ && slot->model->key_has_digest)
     return *slot->model;
   if (unlikely(!slot->model || slot->model->stored != stored)) {
     const std::string_view bytes = content_bytes(datum);
     auto decoded = std::make_shared<CachedModel>(stored, Model::decode(bytes, check_interrupts));
     decoded->column_list = cache_->number_columns(decoded->model.encoding.layout());
-    slot = &cache_->insert(key, std::move(decoded));
     // Compression may have moved the digest, which ends the header, out of the key.
     const std::string_view digest = bytes.substr(kEnvelopeHeaderBytes - sizeof(uint64_t), sizeof(uint64_t));
-    slot->key_has_digest = stored.substr(0, sizeof(Key)).contains(digest);
+    decoded->key_has_digest = stored.substr(0, sizeof(Key)).contains(digest);
+    slot = &cache_->insert(key, std::move(decoded));
   }
   slot->compared_at = stored.data();
+  slot->compared_when = cache_->now();
   if (is_constant_) constant_ = slot->model;
   return *slot->model;
 }

@@ -19,12 +19,14 @@ struct CachedModel {
   size_t column_list = 0;  // equal for models with the same columns
   std::string stored;      // the datum as it arrived: the model, its compressed form, or its toast pointer
   size_t bytes;
+  bool key_has_digest = false;
 };
 
 class ModelCache;
 
 // The first argument of a scorer or reader, which arrives on every row. Decoded models are shared by all
-// calls that are running in this process, up to pg_unsupervised.work_mem, and freed with the last of them.
+// calls in this process, up to pg_unsupervised.work_mem, and freed when the transaction and the last call
+// have ended.
 class ModelArgument {
  public:
   explicit ModelArgument(FunctionCallInfo fcinfo);
@@ -39,6 +41,7 @@ class ModelArgument {
 
   std::shared_ptr<ModelCache> cache_;
   std::shared_ptr<CachedModel> constant_;
+  uint32_t made_at_;  // by the cache's clock
   size_t last_slot_ = 0;
   bool is_constant_ = false;
   bool is_passed_along_ = false;
