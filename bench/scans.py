@@ -98,6 +98,41 @@ def many_models(function: str, db: Database) -> Row:
     return scoring_row(db, table, 3, None, joined, f"SELECT count(model), count(v) {join}")
 
 
+def against(db: Database, query: str, plain: str, target: float) -> Row:
+    """`plain` reads what `query` needs, and scores nothing."""
+    scan, seconds = db.seconds(plain), db.seconds(query)
+    return {
+        "scan": duration(scan),
+        "literal, parameter or subquery": f"{seconds / scan:.2f}",
+        "CTE or join": "",
+        "the join alone": "",
+        "target": at_most(seconds / scan, target),
+    }
+
+
+def against_sum(function: str, has_toasted_column: bool, db: Database) -> Row:
+    table = db.as_columns(datasets.EIGHT)
+    fit = f"SELECT {fit_call(function, 't', 16)} AS model FROM {table} t"
+    models = db.derive(f"{table}_for_{function}", fit)
+    if has_toasted_column:
+        body = "SELECT string_agg(md5(g::text), '') FROM generate_series(1, 250) g"
+        table = db.derive(f"{table}_toasted", f"SELECT *, ({body}) AS body FROM {table} LIMIT 100000")
+    query = f"SELECT {TOTALS[function]}({function}((SELECT model FROM {models}), t)) FROM {table} t"
+    return against(db, query, f"SELECT sum({' + '.join(f'c{j}' for j in range(1, 9))}) FROM {table}", 1.5)
+
+
+def looked_up(db: Database) -> Row:
+    """Against scoring with a subquery, plus a function that looks up the model and only takes its length."""
+    table = db.load(datasets.EMBEDDINGS)
+    models = db.derive(f"{table}_large", f"SELECT kmeans_agg(v, 1200) AS model FROM (TABLE {table} LIMIT 2400) t")
+    for name, result in ("assigned", "cluster_assign(model, v)"), ("measured", "length(model) + cardinality(v)"):
+        db.run(f"""CREATE OR REPLACE FUNCTION {name}(v real[]) RETURNS int LANGUAGE plpgsql
+                   AS $$ BEGIN RETURN (SELECT {result} FROM {models}); END $$""")
+    rows = f"(TABLE {table} LIMIT 5000) t"
+    direct = f"SELECT sum(cluster_assign((SELECT model FROM {models}), v) + measured(v)) FROM {rows}"
+    return against(db, f"SELECT sum(assigned(v)) FROM {rows}", direct, 2)
+
+
 def scoring() -> Iterator[Case]:
     for function in TOTALS:
         for dataset, k, target in (datasets.PLANE, 100, 1.5), (datasets.EIGHT, 16, 1.5), (datasets.EMBEDDINGS, 256, 3):
@@ -107,6 +142,9 @@ def scoring() -> Iterator[Case]:
         yield Case(f"{function}: 2M x 8, joined to 1,000 models", partial(many_models, function))
         fit = fit_call(function, "t", 16)
         yield Case(f"{function}: 2M x 8, named columns", partial(one_model, datasets.EIGHT, "t", function, fit, 3))
+        yield Case(f"{function}: 2M x 8, named columns, against their sum", partial(against_sum, function, False))
+        yield Case(f"{function}: 100k x 8 and 8 kB of text, against the sum", partial(against_sum, function, True))
+    yield Case("cluster_assign: a 7 MB model that PL/pgSQL looks up for each row", looked_up)
     yield Case(
         "cluster_assign: 2M x 8, a mixture of 16",
         partial(one_model, datasets.EIGHT, "v", "cluster_assign", "gmm_fit(v, 16)", 1.5),

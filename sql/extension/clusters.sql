@@ -1,18 +1,18 @@
 -- For every clustering model.
 
-@function cluster_assign(model bytea, features anycompatible) integer
+@scorer cluster_assign(model bytea, features anycompatible) integer
 The cluster of a row, from 1. 0 is noise, for density models.
 
-@function cluster_assign(model bytea, features anycompatible, level integer) integer
+@function cluster_assign(model bytea, features anycompatible, level integer) integer | STRICT COST 10 SUPPORT scorer_support
 The cluster of a row at one level of a topic model, where 1 is the broadest.
 
 @function cluster_tree(model bytea) TABLE (level integer, cluster integer, parent integer, size bigint, is_default boolean)
 The clusters of each level, with their parents in the level before. Only a topic model has more than one level.
 
-@function distance_to_center(model bytea, features anycompatible) float8
+@scorer distance_to_center(model bytea, features anycompatible) float8
 The distance from a row to the center of its cluster, in the model's scaled space.
 
-@function cluster_distances(model bytea, features anycompatible) float8[]
+@scorer cluster_distances(model bytea, features anycompatible) float8[]
 The distance from a row to each center, by cluster number.
 
 @function cluster_explain(model bytea, features anycompatible) TABLE (feature text, value float8, center float8, contribution float8)

@@ -3,6 +3,8 @@
 #   @aggregate NAME STATE ARGUMENT...     an aggregate in each of its forms; the next line is its comment
 #   @function NAME(ARGUMENTS) RESULT      an immutable C function; the next line is its comment
 #   @internal NAME(ARGUMENTS) RESULT      the same, for an aggregate's support function, which is not strict
+#   @scorer NAME(model bytea, features anycompatible) RESULT
+#                                         the same as @function, and the NAME_of_columns that the planner calls for a row
 #   @type NAME(FIELDS)                    a composite type; the next line is its comment
 #
 # After a bar, a function's line may give traits of its own in place of the usual ones: "| STRICT COST 50 SUPPORT name",
@@ -26,7 +28,8 @@ BEGIN {
   print "\\echo Use \"CREATE EXTENSION pg_unsupervised\" to load this file. \\quit"
 }
 
-$1 == "@function" || $1 == "@internal" {
+$1 == "@function" || $1 == "@internal" || $1 == "@scorer" {
+  is_scorer = $1 == "@scorer"
   line = $0
   sub(/^@[a-z]+ /, "", line)
   bar = index(line, " | ")
@@ -36,7 +39,16 @@ $1 == "@function" || $1 == "@internal" {
   closing = index(line, ") ")
   traits = bar ? own_traits : $1 == "@internal" ? "" : index(line, ") TABLE") ? " STRICT COST 100 ROWS 10" : " STRICT COST 10"
   getline comment
-  define(substr(line, 1, opening - 1), substr(line, opening + 1, closing - opening - 1), substr(line, closing + 2), traits, comment)
+  name = substr(line, 1, opening - 1)
+  result = substr(line, closing + 2)
+  if (is_scorer) {
+    lenient = traits
+    sub(/ STRICT/, "", lenient)
+    define(name "_of_columns", "model bytea, names text[], VARIADIC columns \"any\"", result, lenient,
+           "What the planner calls for " name " of a row, so that the row need not be formed.")
+    traits = traits " SUPPORT scorer_support"
+  }
+  define(name, substr(line, opening + 1, closing - opening - 1), result, traits, comment)
   next
 }
 

@@ -1,10 +1,10 @@
 @aggregate pca_fit merged features:anycompatible n:bigint? options:jsonb? weight:float8?
 Fits n principal components, or as many as keep 99% of the variance.
 
-@function pca_project(model bytea, features anycompatible) float8[]
+@scorer pca_project(model bytea, features anycompatible) float8[]
 A row's scores on the principal components.
 
-@function pca_reconstruct(model bytea, projected float8[]) float8[]
+@function pca_reconstruct(model bytea, projected float8[]) float8[] | STRICT COST 10 SUPPORT scorer_support
 The features, in original units, that these scores stand for.
 
 @function pca_components(model bytea) TABLE (component integer, variance float8, variance_ratio float8, cumulative_ratio float8, loadings float8[])

@@ -13,7 +13,7 @@ std::optional<double> anomaly_of(FunctionCallInfo fcinfo, ScoreSite& site, const
 
 }  // namespace
 
-PGU_ENTRY(anomaly_score) {
+PGU_ROW_SCORER(anomaly_score) {
   auto& site = call_site<ScoreSite>(fcinfo);
   const CachedModel& cached = site.model(fcinfo);
   if (cached.anomalies == nullptr)
@@ -22,7 +22,7 @@ PGU_ENTRY(anomaly_score) {
   return score ? float_datum(*score) : null_result(fcinfo);
 }
 
-PGU_ENTRY(anomaly_percentile) {
+PGU_ROW_SCORER(anomaly_percentile) {
   auto& site = call_site<ScoreSite>(fcinfo);
   const CachedModel& cached = site.model(fcinfo);
   if (cached.anomalies == nullptr || !cached.model.ranks)

@@ -81,9 +81,9 @@ size_t checked_level(int level, const Levels* levels) {
 
 }  // namespace
 
-PGU_ENTRY(cluster_assign) {
+PGU_ROW_SCORER(cluster_assign) {
   const Scored row = scored(fcinfo, "cluster_assign");
-  if (PG_NARGS() > 2) {
+  if (PG_NARGS() > 2 && !row.site.takes_columns()) {
     const auto* levels = row.model.offers<Levels>();
     const size_t level = checked_level(PG_GETARG_INT32(2), levels);
     if (levels != nullptr && row.point != nullptr) {
@@ -95,27 +95,27 @@ PGU_ENTRY(cluster_assign) {
   PG_RETURN_INT32(row.numbers[row.clustering.assign_one(row.point, row.site.scratch)]);
 }
 
-PGU_ENTRY(distance_to_center) {
+PGU_ROW_SCORER(distance_to_center) {
   const Scored row = scored(fcinfo, "distance_to_center");
   if (row.point == nullptr) return null_result(fcinfo);
   const uint32_t label = row.clustering.assign_one(row.point, row.site.scratch);
   return label == row.clustering.k() ? null_result(fcinfo) : float_datum(distance_to(row, label));
 }
 
-PGU_ENTRY(cluster_distances) {
+PGU_ROW_SCORER(cluster_distances) {
   const Scored row = scored(fcinfo, "cluster_distances");
   if (row.point == nullptr) return null_result(fcinfo);
   return by_cluster_number(row, [&](uint32_t label) { return distance_to(row, label); });
 }
 
-PGU_ENTRY(cluster_probabilities) {
+PGU_ROW_SCORER(cluster_probabilities) {
   const Scored row = scored(fcinfo, "cluster_probabilities");
   const std::optional shares = shares_of(row, "cluster_probabilities");
   if (!shares) return null_result(fcinfo);
   return by_cluster_number(row, [&](uint32_t label) { return shares->values[label, 0]; });
 }
 
-PGU_ENTRY(gmm_log_density) {
+PGU_ROW_SCORER(gmm_log_density) {
   const Scored row = scored(fcinfo, "gmm_log_density");
   const std::optional shares = shares_of(row, "gmm_log_density");
   return shares ? float_datum(*shares->log_densities + row.model.encoding.log_jacobian(row.point))

@@ -60,8 +60,11 @@ Datum components(FunctionCallInfo fcinfo, std::string_view method) {
 
 }  // namespace
 
+#define PGU_ENTRY_TO_project PGU_ROW_SCORER
+#define PGU_ENTRY_TO_reconstruct PGU_ENTRY
+#define PGU_ENTRY_TO_components PGU_ENTRY
 #define PGU_SCORER(method, action) \
-  PGU_ENTRY(method##_##action) { return action(fcinfo, #method); }
+  PGU_ENTRY_TO_##action(method##_##action) { return action(fcinfo, #method); }
 PGU_METHODS(PGU_IGNORE, PGU_SCORER)
 
 PGU_ENTRY(pca_components) {

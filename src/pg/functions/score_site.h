@@ -5,11 +5,18 @@
 
 namespace pgu::pg {
 
-// One call of f(model, features) in a query.
+// The model and the names come before the columns in f_of_columns(model, names, VARIADIC columns).
+constexpr int kFirstColumnArgument = 2;
+
+// One call of f(model, features) in a query, or of the f_of_columns that the planner has put in its place.
 class ScoreSite {
  public:
-  explicit ScoreSite(FunctionCallInfo fcinfo);
+  struct OfColumns {};
 
+  explicit ScoreSite(FunctionCallInfo fcinfo);
+  ScoreSite(FunctionCallInfo fcinfo, OfColumns);
+
+  bool takes_columns() const { return !column_types_.empty(); }
   const CachedModel& model(FunctionCallInfo fcinfo) { return model_.get(fcinfo); }
   // The features as the model's point, valid until the next row. Null for a row that the fit would have
   // skipped.
@@ -20,8 +27,12 @@ class ScoreSite {
   std::vector<double> results;
 
  private:
+  const double* point_of_raw(const Encoding& encoding);
   bool read(Datum features, const CachedModel& cached);
   bool read_row(Datum features, const CachedModel& cached);
+  void follow_names(const NullableDatum& names);
+  template <class Row>
+  bool read_fields(Row row, const CachedModel& cached);
   std::optional<Value> json_object_in(Datum features) const;
   bool check_point(const Layout& layout) const;
 
@@ -30,8 +41,22 @@ class ScoreSite {
   std::optional<PointReader> points_;
   std::optional<RowReader> rows_;
   std::optional<size_t> bound_columns_;
+  std::vector<Oid> column_types_;
+  std::string names_;  // the bytes of the array that rows_ was made for
+  bool names_are_constant_ = false;
   RawRow raw_;
   std::vector<double> point_;
 };
 
 }  // namespace pgu::pg
+
+// PGU_ENTRY for a scorer that is an @scorer in SQL. Its body serves pgu_<name>_of_columns too, which is not
+// strict.
+#define PGU_ROW_SCORER(name)                              \
+  static Datum name##_body(FunctionCallInfo fcinfo);      \
+  PGU_ENTRY(name##_of_columns) {                          \
+    if (PG_ARGISNULL(0)) PG_RETURN_NULL();                \
+    call_site<ScoreSite>(fcinfo, ScoreSite::OfColumns()); \
+    return name##_body(fcinfo);                           \
+  }                                                       \
+  PGU_ENTRY(name)

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "features/categories.h"
-#include "pg/input/numbers.h"
 #include "pg/runtime/datum.h"
 
 #ifndef DatumGetHeapTupleHeader
@@ -81,11 +80,24 @@ RowReader::RowReader(HeapTupleHeader row)
   for (int i = 0; i < source->natts; ++i) {
     const Form_pg_attribute attribute = TupleDescAttr(source, i);
     if (attribute->attisdropped) continue;
-    const Type type = Type::of(attribute->atttypid);
-    names_.emplace_back(to_utf8(NameStr(attribute->attname)));
-    fields_.push_back({i, type, CategoryReader(type.form), std::nullopt});
-    if (type_ != RECORDOID || names_.back() != "f" + std::to_string(i + 1)) shape_ = Shape::kNamedRow;
+    add_field(i, attribute->atttypid, to_utf8(NameStr(attribute->attname)));
+    if (type_ != RECORDOID || names_.back() != positional_name(i)) shape_ = Shape::kNamedRow;
   }
+}
+
+RowReader::RowReader(std::span<const Oid> types, std::span<const std::string> names)
+    : shape_(names.empty() ? Shape::kPositionalRow : Shape::kNamedRow),
+      descriptor_(nullptr, FreeTupleDesc),
+      datums_(types.size()),
+      nulls_(std::make_unique<bool[]>(types.size())) {
+  for (size_t i = 0; i < types.size(); ++i)
+    add_field(static_cast<int>(i), types[i], names.empty() ? positional_name(i) : names[i]);
+}
+
+void RowReader::add_field(int attribute, Oid type_oid, std::string_view name) {
+  const Type type = Type::of(type_oid);
+  names_.emplace_back(name);
+  fields_.push_back({attribute, type, CategoryReader(type.form), std::nullopt});
 }
 
 std::vector<OfferedColumn> RowReader::offer() const {
@@ -133,6 +145,12 @@ void RowReader::bind(const Layout& layout, const std::vector<size_t>& positions)
     }
   }
   positions_ = positions;
+  plain_numbers_.clear();
+  for (const Column& column : columns) {
+    const Field& field = fields_[position_of(column)];
+    if (column.kind != ColumnKind::kNumber || !field.type.is_number()) return plain_numbers_.clear();
+    plain_numbers_.push_back({field.attribute, field.type.form});
+  }
 }
 
 // This detoasts nothing, so an unused column costs only the step over it.
@@ -141,6 +159,13 @@ void RowReader::deform(HeapTupleHeader row) {
   tuple.t_len = HeapTupleHeaderGetDatumLength(row);
   tuple.t_data = row;
   call_postgres([&] { heap_deform_tuple(&tuple, descriptor_.get(), datums_.data(), nulls_.get()); });
+}
+
+void RowReader::take(const NullableDatum* columns) {
+  for (size_t i = 0; i < datums_.size(); ++i) {
+    datums_[i] = columns[i].value;
+    nulls_[i] = columns[i].isnull;
+  }
 }
 
 void RowReader::read_numbers(Field& field, const Column& column) {
@@ -158,6 +183,15 @@ void RowReader::read_numbers(Field& field, const Column& column) {
 
 std::optional<RowReader::NewWidth> RowReader::read(HeapTupleHeader row, const Layout& layout, RawRow& out) {
   deform(row);
+  return read_cells(layout, out);
+}
+
+void RowReader::read(const NullableDatum* columns, const Layout& layout, RawRow& out) {
+  take(columns);
+  read_cells(layout, out);
+}
+
+std::optional<RowReader::NewWidth> RowReader::read_cells(const Layout& layout, RawRow& out) {
   const std::vector<Column>& columns = layout.columns();
   out.slots.resize(layout.slots());
   out.texts.resize(columns.size());
@@ -173,9 +207,7 @@ std::optional<RowReader::NewWidth> RowReader::read(HeapTupleHeader row, const La
       out.texts[c] = category.value;
       *slot = category.code;
     } else if (columns[c].kind == ColumnKind::kNumber && field.type.is_number()) {
-      *slot = is_null                            ? kMissing
-              : field.type.form == Form::kFloat8 ? DatumGetFloat8(datum)
-                                                 : number_to_double(field.type.form, datum);
+      *slot = number_of(field.type.form, datum, is_null);
     } else {
       read_numbers(field, columns[c]);
       place_block(columns[c], block_, slot);
@@ -191,6 +223,15 @@ std::optional<RowReader::NewWidth> RowReader::read(HeapTupleHeader row, const La
 
 void RowReader::read_as_point(HeapTupleHeader row, std::vector<double>& values) {
   deform(row);
+  read_cells_as_point(values);
+}
+
+void RowReader::read_as_point(const NullableDatum* columns, std::vector<double>& values) {
+  take(columns);
+  read_cells_as_point(values);
+}
+
+void RowReader::read_cells_as_point(std::vector<double>& values) {
   values.clear();
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Type& type = fields_[i].type;
