@@ -30,7 +30,8 @@ CREATE PROCEDURE refit_segments() LANGUAGE sql AS $$
   UPDATE segments SET model = (
     SELECT kmeans_agg(c, NULL, (SELECT jsonb_build_object('init', model, 'columns', ARRAY['age', 'income', 'plan']) FROM segments))
     FROM customers c);
-  UPDATE customers c SET segment = cluster_assign(model, c) FROM segments WHERE segment IS DISTINCT FROM cluster_assign(model, c);
+  UPDATE customers c SET segment = cluster_assign((SELECT model FROM segments), c)
+  WHERE segment IS DISTINCT FROM cluster_assign((SELECT model FROM segments), c);
 $$;
 
 INSERT INTO customers (age, income, plan) SELECT 70 + g % 9, 42000 + g, 'basic' FROM generate_series(1, 600) g;

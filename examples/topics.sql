@@ -10,5 +10,6 @@ FROM unnest(ARRAY['billing', 'shipping', 'returns', 'login', 'outage']) WITH ORD
 CREATE TABLE topics AS SELECT kmeans_agg(embedding, NULL, '{"metric": "cosine"}') AS model FROM documents;
 
 SELECT topic, count(*) AS documents, (array_agg(title ORDER BY distance))[1:3] AS most_typical
-FROM (SELECT title, cluster_assign(model, embedding) AS topic, distance_to_center(model, embedding) AS distance FROM documents, topics) d
+FROM (SELECT title, cluster_assign((SELECT model FROM topics), embedding) AS topic,
+             distance_to_center((SELECT model FROM topics), embedding) AS distance FROM documents) d
 GROUP BY topic ORDER BY topic;
