@@ -1,7 +1,7 @@
-@function anomaly_score(model bytea, features anycompatible) float8
+@scorer anomaly_score(model bytea, features anycompatible) float8
 How strange a row is to the model. Higher is stranger.
 
-@function anomaly_percentile(model bytea, features anycompatible) float8
+@scorer anomaly_percentile(model bytea, features anycompatible) float8
 The share of training rows with a lower anomaly score.
 
 @function anomaly_explain(model bytea, features anycompatible) TABLE (feature text, value text, expected text, contribution float8)

@@ -18,7 +18,7 @@ std::optional<double> anomaly_of(FunctionCallInfo fcinfo, ScoreSite& site, const
 
 }  // namespace
 
-PGU_ENTRY(anomaly_score) {
+PGU_ROW_SCORER(anomaly_score) {
   auto& site = call_site<ScoreSite>(fcinfo);
   const CachedModel& cached = site.model(fcinfo);
   if (cached.anomalies == nullptr) throw_wrong_kind(cached.model, "anomaly_score", kScoredModels);
@@ -26,7 +26,7 @@ PGU_ENTRY(anomaly_score) {
   return score ? float_datum(*score) : null_result(fcinfo);
 }
 
-PGU_ENTRY(anomaly_percentile) {
+PGU_ROW_SCORER(anomaly_percentile) {
   auto& site = call_site<ScoreSite>(fcinfo);
   const CachedModel& cached = site.model(fcinfo);
   if (cached.anomalies == nullptr) throw_wrong_kind(cached.model, "anomaly_percentile", kScoredModels);
