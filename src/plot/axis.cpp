@@ -59,7 +59,7 @@ Axis Axis::of_names(const std::vector<std::string>& names) {
   Axis axis("", static_cast<long double>(std::max<size_t>(names.size(), 1)) - 0.5L, -0.5L);
   for (size_t i = 0; i < names.size(); ++i) {
     const auto middle = static_cast<long double>(i);
-    axis.ticks_.push_back({axis.position(middle), projected(names[i])});
+    axis.ticks_.push_back({axis.position(middle), shortened(names[i])});
     if (i > 0) axis.rules_.push_back(axis.position(middle - 0.5L));
   }
   return axis;

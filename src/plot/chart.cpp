@@ -77,7 +77,7 @@ void Chart::add_line(Style style, std::span<const Point> points) {
 }
 
 void Chart::add_to_legend(Style style, std::string_view name) {
-  const std::string shown = projected(name);
+  const std::string shown = shortened(name);
   const double middle = legend_size_.y + kLine / 2;
   legend_ += formatted("<path fill='{}' d='M{}{}'/>{}", style.color, path_point({kGap, middle}),
                        outline(style.shape, 5), text_element({kLine, middle}, Anchor::kStart, shown));

@@ -42,7 +42,7 @@ double text_width(std::string_view text) {
   return width;
 }
 
-std::string projected(std::string_view name) {
+std::string shortened(std::string_view name) {
   std::string_view rest = name;
   for (double width = 0; !rest.empty() && width < kWidestName;)
     width += character_width(take_character(rest));

@@ -28,7 +28,7 @@ std::string escaped(std::string_view text);
 // An estimate that errs on the wide side: the viewer chooses the font.
 double text_width(std::string_view text);
 // Cuts a name that would crowd the plot.
-std::string projected(std::string_view name);
+std::string shortened(std::string_view name);
 // "1,234 rows"
 std::string counted(size_t count, std::string_view noun);
 
