@@ -55,8 +55,9 @@ Axis Axis::of_numbers(std::string title, std::span<const double> values, Steps s
   return axis;
 }
 
-Axis Axis::of_names(const std::vector<std::string>& names) {
-  Axis axis("", static_cast<long double>(std::max<size_t>(names.size(), 1)) - 0.5L, -0.5L);
+Axis Axis::of_names(std::string title, const std::vector<std::string>& names, Direction direction) {
+  Axis axis(std::move(title), -0.5L, static_cast<long double>(std::max<size_t>(names.size(), 1)) - 0.5L);
+  if (direction == Direction::kDownward) std::swap(axis.start_, axis.end_);
   for (size_t i = 0; i < names.size(); ++i) {
     const auto middle = static_cast<long double>(i);
     axis.ticks_.push_back({axis.position(middle), shortened(names[i])});

@@ -14,14 +14,16 @@ class Axis {
     std::string label;
   };
   enum class Steps { kAny, kWhole };
+  enum class Direction { kRightward, kDownward };
 
   // Covers the values, which must be finite, with ticks at round numbers.
   static Axis of_numbers(std::string title, std::span<const double> values, Steps steps = Steps::kAny);
-  // Value i is the middle of the i-th name's band, from the far end: the top, on a vertical axis.
-  static Axis of_names(const std::vector<std::string>& names);
+  // Value i is the middle of the i-th name's band.
+  static Axis of_names(std::string title, const std::vector<std::string>& names, Direction direction);
 
   double position(long double value) const { return static_cast<double>((value - start_) / (end_ - start_)); }
   const std::string& title() const { return title_; }
+  void set_title(std::string title) { title_ = std::move(title); }
   const std::vector<Tick>& ticks() const { return ticks_; }
   // Where the grid has lines.
   const std::vector<double>& rules() const { return rules_; }

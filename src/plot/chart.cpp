@@ -1,127 +1,152 @@
 #include "plot/chart.h"
 
 #include <algorithm>
-#include <array>
+#include <ranges>
 
 #include "base/error.h"
 
 namespace pgu::plot {
 namespace {
 
-constexpr double kWidth = 540;
 constexpr double kGap = 8;
 constexpr double kLine = 20;
+constexpr double kTextHeight = 16;
 
-// Okabe and Ito's palette for color-blind readers, less its black and yellow, which vanish on some pages.
-constexpr std::array<std::string_view, Style::kColorCount> kColors = {"#0072b2", "#e69f00", "#009e73",
-                                                                      "#cc79a7", "#56b4e9", "#d55e00"};
-
-// Shape 0 is a circle. The others are these polygons of about its area, for radius 1.
-const std::array<std::vector<Pixel>, 4>& polygons() {
-  static const std::array<std::vector<Pixel>, 4> corners = {{
-      {{0, -1.4}, {1.3, 0.9}, {-1.3, 0.9}},
-      {{-0.9, -0.9}, {0.9, -0.9}, {0.9, 0.9}, {-0.9, 0.9}},
-      {{0, -1.3}, {1.3, 0}, {0, 1.3}, {-1.3, 0}},
-      {{0, 1.4}, {1.3, -0.9}, {-1.3, -0.9}},
-  }};
-  return corners;
+std::string marks(Style style, std::span<const Pixel> places, double radius, double opacity, Pixel area) {
+  // The round end of a stroke is a circle in less than half the bytes.
+  const std::string shape = style.is_round() ? "h.01" : style.outline(radius);
+  std::string text = formatted("<g class='marks' fill='{}' fill-opacity='{}'", style.color.text(), opacity);
+  if (style.is_round()) {
+    text += formatted(" stroke='{}' stroke-opacity='{}' stroke-width='{}' stroke-linecap='round'",
+                      style.color.text(), opacity, std::round(20 * radius) / 10);
+  }
+  text += ">";
+  for (const Pixel place : places) text += "<path d='M" + path_point(within(area, place)) + shape + "'/>";
+  return text + "</g>";
 }
 
-// Path data that starts from a move to the shape's center.
-std::string outline(size_t shape, double radius) {
-  if (shape == 0) {
-    const std::string arc = formatted("a{} 0 1 0 ", path_point({radius, radius}));
-    return formatted("m{}{}{}{}{}", path_point({-radius, 0}), arc, path_point({2 * radius, 0}), arc,
-                     path_point({-2 * radius, 0}));
+std::string box(Color color, Pixel from, Pixel to, std::span<const std::string> lines) {
+  const Pixel size{std::abs(to.x - from.x), std::abs(to.y - from.y)};
+  size_t shown = 0;
+  while (shown < lines.size() && text_width(lines[shown]) + 2 <= size.x &&
+         kTextHeight * static_cast<double>(shown + 1) <= size.y + 1)
+    ++shown;
+  std::string text = formatted(
+      "<g class='box' fill='#222'><path fill='{}' stroke='white' stroke-width='{}' d='M{} {} {} {}z'/>",
+      color.text(), size.x < 6 ? 0.4 : 1.0, path_point(from), path_point({to.x, from.y}), path_point(to),
+      path_point({from.x, to.y}));
+  for (size_t i = 0; i < shown; ++i) {
+    const double offset = kTextHeight * (static_cast<double>(i) - static_cast<double>(shown - 1) / 2);
+    text += text_element({(from.x + to.x) / 2, (from.y + to.y) / 2 + offset}, Anchor::kMiddle, lines[i]);
   }
-  std::string data;
-  Pixel last{0, 0};
-  for (const Pixel corner : polygons().at(shape - 1)) {
-    data +=
-        (data.empty() ? "m" : " ") + path_point({radius * (corner.x - last.x), radius * (corner.y - last.y)});
-    last = corner;
-  }
-  return data + "z";
+  return text + "</g>";
 }
 
 }  // namespace
 
-Style Style::numbered(size_t index) {
-  return {kColors.at(index % kColors.size()), index % (polygons().size() + 1)};
+Chart::Chart(Axis x, Axis y, const PlotOptions& options) : x_(std::move(x)), y_(std::move(y)) {
+  if (options.x_label) x_.set_title(*options.x_label);
+  if (options.y_label) y_.set_title(*options.y_label);
 }
 
-Style Style::muted() { return {"#999999", 0}; }
+Pixel Chart::place(Point point) const { return {x_.position(point.x), 1 - y_.position(point.y)}; }
 
-Chart::Chart(Axis x, Axis y, double height) : x_(std::move(x)), y_(std::move(y)), height_(height) {}
-
-Pixel Chart::pixel(Point point) const {
-  return {kWidth * x_.position(point.x), height_ * (1 - y_.position(point.y))};
+std::vector<Pixel> Chart::places(std::span<const Point> points) const {
+  return {std::from_range, points | std::views::transform([&](Point point) { return place(point); })};
 }
 
 void Chart::add_marks(Style style, std::span<const Point> points, double radius, double opacity) {
-  const std::string shape = outline(style.shape, radius);
-  marks_ += formatted("<g class='marks' fill='{}' fill-opacity='{}'>", style.color, opacity);
-  for (const Point point : points) marks_ += "<path d='M" + path_point(pixel(point)) + shape + "'/>";
-  marks_ += "</g>";
+  layers_.emplace_back(std::bind_front(marks, style, places(points), radius, opacity));
 }
 
 void Chart::add_badge(Style style, Point point) {
-  marks_ += formatted("<path class='badge' stroke='white' stroke-width='1.5' fill='{}' d='M{}{}'/>",
-                      style.color, path_point(pixel(point)), outline(style.shape, 7));
+  layers_.emplace_back([style, at = place(point)](Pixel area) {
+    return formatted("<path class='badge' stroke='white' stroke-width='1.5' fill='{}' d='M{}{}'/>",
+                     style.color.text(), path_point(within(area, at)), style.outline(7));
+  });
 }
 
 void Chart::add_line(Style style, std::span<const Point> points) {
-  marks_ += formatted("<polyline fill='none' stroke-width='1.5' stroke='{}' points='", style.color);
-  for (const Point point : points) marks_ += path_point(pixel(point)) + " ";
-  marks_ += "'/>";
+  layers_.emplace_back([style, corners = places(points)](Pixel area) {
+    std::string text =
+        formatted("<polyline fill='none' stroke-width='1.5' stroke='{}' points='", style.color.text());
+    for (const Pixel corner : corners) text += path_point(within(area, corner)) + " ";
+    return text + "'/>";
+  });
+}
+
+void Chart::add_box(Color color, Point corner, Point opposite, std::vector<std::string> lines) {
+  layers_.emplace_back([color, from = place(corner), to = place(opposite), lines = std::move(lines)](
+                           Pixel area) { return box(color, within(area, from), within(area, to), lines); });
+}
+
+void Chart::add_names(std::vector<MapName> names, Poll poll) {
+  layers_.emplace_back([names = std::move(names), poll = std::move(poll)](Pixel area) {
+    return draw_names(names, area, poll);
+  });
 }
 
 void Chart::add_to_legend(Style style, std::string_view name) {
   const std::string shown = shortened(name);
   const double middle = legend_size_.y + kLine / 2;
-  legend_ += formatted("<path fill='{}' d='M{}{}'/>{}", style.color, path_point({kGap, middle}),
-                       outline(style.shape, 5), text_element({kLine, middle}, Anchor::kStart, shown));
+  legend_ += formatted("<path fill='{}' d='M{}{}'/>{}", style.color.text(), path_point({kGap, middle}),
+                       style.outline(5), text_element({kLine, middle}, Anchor::kStart, shown));
   legend_size_ = {std::max(legend_size_.x, kLine + text_width(shown)), legend_size_.y + kLine};
 }
 
-std::string Chart::frame() const {
+std::string Chart::frame(Pixel area) const {
   std::string grid;
-  for (const double rule : x_.rules()) grid += formatted("M{}v{}", path_point({kWidth * rule, 0}), height_);
-  for (const double rule : y_.rules())
-    grid += formatted("M{}h{}", path_point({0, height_ * (1 - rule)}), kWidth);
-  return formatted("<g fill='none' stroke='{}'><path stroke-opacity='0.2' d='{}'/><path d='M0 0v{}h{}'/></g>",
-                   kInk, grid, height_, kWidth);
+  if (has_grid_) {
+    for (const double rule : x_.rules())
+      grid += formatted("M{}l{}", path_point({area.x * rule, 0}), path_point({0, area.y}));
+    for (const double rule : y_.rules())
+      grid += formatted("M{}l{}", path_point({0, area.y * (1 - rule)}), path_point({area.x, 0}));
+  }
+  return formatted("<g fill='none' stroke='{}'><path stroke-opacity='0.2' d='{}'/><path d='M0 0 {} {}'/></g>",
+                   kInk, grid, path_point({0, area.y}), path_point(area));
 }
 
-std::string Chart::tick_labels() const {
+std::string Chart::tick_labels(Pixel area) const {
   std::string labels = "<g class='x-ticks'>";
-  double taken = -kWidth;
+  double taken = -HUGE_VAL;
   for (const Axis::Tick& tick : x_.ticks()) {
-    const double middle = kWidth * tick.position;
+    const double middle = area.x * tick.position;
     if (middle - taken < x_.widest_label() + kGap) continue;
-    labels += text_element({middle, height_ + 2 * kGap}, Anchor::kMiddle, tick.label);
+    labels += text_element({middle, area.y + 2 * kGap}, Anchor::kMiddle, tick.label);
     taken = middle;
   }
   labels += "</g><g class='y-ticks'>";
   for (const Axis::Tick& tick : y_.ticks())
-    labels += text_element({-kGap, height_ * (1 - tick.position)}, Anchor::kEnd, tick.label);
+    labels += text_element({-kGap, area.y * (1 - tick.position)}, Anchor::kEnd, tick.label);
   return labels + "</g>";
 }
 
-Panel Chart::finish() const {
+std::string Chart::draw(double left, Pixel area) const {
+  std::string content = frame(area) + tick_labels(area);
+  content += formatted("<g class='axis-titles'>{}{}</g>",
+                       text_element({area.x / 2, area.y + kLine + 2 * kGap}, Anchor::kMiddle, x_.title()),
+                       translated({kLine / 2 + kGap / 2 - left, area.y / 2},
+                                  text_element({0, 0}, Anchor::kMiddle, y_.title()), -90));
+  for (const Layer& layer : layers_) content += layer(area);
+  content += translated({area.x + 2 * kGap, 0}, formatted("<g class='legend'>{}</g>", legend_));
+  return translated({left, 2 * kGap}, content);
+}
+
+Panel Chart::finish(Pixel usual, Pixel least) && {
   // The least margin lines up most charts that share a document.
   constexpr double kLeastLabelWidth = 48;
+  constexpr Pixel kLeastArea{200, 40};
   const double overhang = x_.widest_label() / 2;
   const double left = std::max({y_.widest_label(), overhang, kLeastLabelWidth}) + kLine + 2 * kGap;
-  const std::string titles =
-      text_element({kWidth / 2, height_ + kLine + 2 * kGap}, Anchor::kMiddle, x_.title()) +
-      translated({kLine / 2 + kGap / 2 - left, height_ / 2},
-                 text_element({0, 0}, Anchor::kMiddle, y_.title()), -90);
-  const std::string legend =
-      translated({kWidth + 2 * kGap, 0}, formatted("<g class='legend'>{}</g>", legend_));
-  return {translated({left, 2 * kGap}, frame() + tick_labels() + titles + marks_ + legend),
-          left + kWidth + std::max(legend_size_.x, overhang) + 3 * kGap,
-          std::max(height_ + 2 * kLine + kGap, legend_size_.y) + 3 * kGap};
+  const Pixel margins{left + std::max(legend_size_.x, overhang) + 3 * kGap, 2 * kLine + 4 * kGap};
+  const double ticks_height = kTextHeight * static_cast<double>(y_.ticks().size());
+  least = {std::max({least.x, kLeastArea.x, text_width(x_.title())}),
+           std::max({least.y, kLeastArea.y, text_width(y_.title()), ticks_height, legend_size_.y})};
+  return {{least.x + margins.x, least.y + margins.y},
+          {usual.x + margins.x, usual.y + margins.y},
+          [chart = std::move(*this), left, margins](Pixel size) {
+            return chart.draw(left, {size.x - margins.x, size.y - margins.y});
+          }};
 }
 
 }  // namespace pgu::plot

@@ -32,8 +32,9 @@ void add_curve(Chart& chart, Style style, std::string_view name, const Curve& cu
   chart.add_to_legend(style, name);
 }
 
-Panel panel_by_k(const Axis& ks, const std::string& title, const Curve& curve, size_t chosen) {
-  Chart chart(ks, Axis::of_numbers(title, coordinates(curve, &Point::y)), 220);
+Panel panel_by_k(const Axis& ks, const std::string& title, const Curve& curve, size_t chosen,
+                 const PlotOptions& options) {
+  Chart chart(ks, Axis::of_numbers(title, coordinates(curve, &Point::y)), options);
   add_curve(chart, Style::numbered(0), "tried", curve);
   const auto point =
       std::ranges::find_if(curve, [&](const Point& other) { return other.x == static_cast<double>(chosen); });
@@ -41,12 +42,12 @@ Panel panel_by_k(const Axis& ks, const std::string& title, const Curve& curve, s
     chart.add_marks(Style::numbered(1), {&*point, 1}, 2 * Chart::kRadius);
     chart.add_to_legend(Style::numbered(1), formatted("chosen: {}", chosen));
   }
-  return chart.finish();
+  return std::move(chart).finish({Chart::kUsualWidth, 220}, {0, 160});
 }
 
 }  // namespace
 
-std::string elbow_plot(const Model& model) {
+std::string elbow_plot(const Model& model, const PlotOptions& options) {
   if (model.k_scores.empty()) throw_wrong_kind(model, "an elbow plot", "a model that has cluster_k_scores");
   Curve losses;
   Curve scores;
@@ -55,14 +56,16 @@ std::string elbow_plot(const Model& model) {
     if (entry.score) scores.push_back({losses.back().x, *entry.score});
   }
   const Axis ks = Axis::of_numbers("k", coordinates(losses, &Point::x), Axis::Steps::kWhole);
-  std::vector<Panel> panels = {panel_by_k(ks, "loss", losses, model.body->k())};
-  if (!scores.empty()) panels.push_back(panel_by_k(ks, "score", scores, model.body->k()));
+  std::vector<Panel> panels = {panel_by_k(ks, "loss", losses, model.body->k(), options)};
+  // The user's y_label names the first panel.
+  if (!scores.empty())
+    panels.push_back(panel_by_k(ks, "score", scores, model.body->k(), {.x_label = options.x_label}));
   std::vector<std::string> notes;
   if (losses.size() == 1) notes.emplace_back("Only one k was tried. A fit without n tries a range.");
-  return document("Elbow plot", panels, notes);
+  return document("Elbow plot", panels, notes, options);
 }
 
-std::string scree_plot(const Model& model) {
+std::string scree_plot(const Model& model, const PlotOptions& options) {
   const auto* map = model.offers<Components>();
   if (map == nullptr || !map->are_principal())
     throw_wrong_kind(model, "a scree plot", "a model from pca_fit");
@@ -77,12 +80,12 @@ std::string scree_plot(const Model& model) {
   std::vector<double> range = coordinates(totals, &Point::y);
   range.insert(range.end(), {0, 100});
   Chart chart(Axis::of_numbers("component", coordinates(shares, &Point::x), Axis::Steps::kWhole),
-              Axis::of_numbers("% of the variance", range), 320);
+              Axis::of_numbers("% of the variance", range), options);
   add_curve(chart, Style::numbered(0), "each", shares);
   add_curve(chart, Style::numbered(1), "cumulative", totals);
   std::vector<std::string> notes;
   if (shares.empty()) notes.emplace_back("The model has no components: its rows do not vary.");
-  return document("Scree plot", {chart.finish()}, notes);
+  return document("Scree plot", {std::move(chart).finish({Chart::kUsualWidth, 320})}, notes, options);
 }
 
 }  // namespace pgu::plot

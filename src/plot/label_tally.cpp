@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <ranges>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -25,6 +26,8 @@ std::string with_sortable_digits(std::string_view text) {
 
 }  // namespace
 
+bool is_noise(Label label) { return !label || *label == "0" || equal_ignoring_case(*label, "noise"); }
+
 uint64_t LabelTally::hash_of(Label label) const {
   for (uint64_t hash = label ? hash_bytes(label->data(), label->size()) : 0;; ++hash) {
     const auto known = by_hash_.find(hash);
@@ -37,7 +40,7 @@ LabelTally::Rank LabelTally::Rank::of(Label label, uint64_t hash) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const bool is_number = error == std::errc() && end == text.data() + text.size() && !std::isnan(number);
-  return {!label, is_number ? number : HUGE_VAL, with_sortable_digits(text), hash};
+  return {!is_noise(label), !label, is_number ? number : HUGE_VAL, with_sortable_digits(text), hash};
 }
 
 void LabelTally::add(Label label, const LabelledPoint& point) {
@@ -56,20 +59,14 @@ void LabelTally::add(Label label, const LabelledPoint& point) {
     known = by_hash_.emplace(point.label, &entries_.emplace(std::move(rank), std::move(entry)).first->second)
                 .first;
   }
-  ++known->second->rows;
   known->second->sample.add(point);
 }
 
-std::vector<const LabelTally::Entry*> LabelTally::commonest(size_t count) const {
-  std::vector<const Entry*> kept;
-  for (const auto& [rank, entry] : entries_) {
-    kept.push_back(&entry);
-    if (kept.size() <= count) continue;
-    const auto rarest = std::min_element(kept.rbegin(), kept.rend(),
-                                         [](const Entry* a, const Entry* b) { return a->rows < b->rows; });
-    kept.erase(std::prev(rarest.base()));
-  }
-  return kept;
+std::vector<const LabelTally::Entry*> LabelTally::entries() const {
+  std::map<Rank, const Entry*> shown;
+  for (const auto& [rank, entry] : entries_)
+    shown.emplace(Rank{true, rank.is_null, rank.number, rank.text, rank.hash}, &entry);
+  return {std::from_range, shown | std::views::values};
 }
 
 size_t LabelTally::bytes() const {

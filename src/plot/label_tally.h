@@ -12,7 +12,10 @@ namespace pgu::plot {
 // A label's text, or none for NULL.
 using Label = std::optional<std::string_view>;
 
-// Counts the rows of the labels that sort first, and keeps a few points of each, so that a rare label shows.
+// It stands for rows in no cluster.
+bool is_noise(Label label);
+
+// Keeps noise and the labels that sort first, with a few points of each, so that a rare label shows.
 // A label that is among the first at the end was so all along, so the order of the rows does not matter.
 class LabelTally {
  public:
@@ -23,15 +26,14 @@ class LabelTally {
     std::optional<std::string> label;
     std::string name;
     uint64_t hash;
-    size_t rows = 0;
     PointSample sample{kPointsEach};
   };
 
-  // A hash of the label that no other counted label has.
+  // A hash of the label that no other kept label has.
   uint64_t hash_of(Label label) const;
   void add(Label label, const LabelledPoint& point);
-  // The `count` with the most rows, in the labels' order.
-  std::vector<const Entry*> commonest(size_t count) const;
+  // In the labels' order.
+  std::vector<const Entry*> entries() const;
   // At most.
   size_t bytes() const;
 
@@ -41,6 +43,7 @@ class LabelTally {
     static Rank of(Label label, uint64_t hash);
     std::partial_ordering operator<=>(const Rank&) const = default;
 
+    bool is_cluster;  // It decides what is kept, and not the order shown.
     bool is_null;
     double number;
     std::string text;

@@ -1,14 +1,11 @@
 #include "plot/profile_plot.h"
 
-#include <numeric>
-
 #include "base/error.h"
 #include "plot/chart.h"
+#include "plot/feature_choice.h"
 
 namespace pgu::plot {
 namespace {
-
-constexpr size_t kMostFeatures = 20;
 
 // Features by the first clusters.
 Matrix z_scores(const ClusterTable& table, size_t features, const Poll& poll) {
@@ -22,31 +19,15 @@ Matrix z_scores(const ClusterTable& table, size_t features, const Poll& poll) {
   return z;
 }
 
-// By falling largest |z|.
-std::vector<size_t> strongest_features(const Matrix& z) {
-  std::vector<double> strengths(z.rows());
-  for (size_t f = 0; f < z.rows(); ++f) {
-    for (size_t c = 0; c < z.columns(); ++c) strengths[f] = std::max(strengths[f], std::abs(z[f][c]));
-  }
-  std::vector<size_t> order(z.rows());
-  std::ranges::iota(order, 0);
-  std::ranges::stable_sort(order, [&](size_t a, size_t b) { return strengths[a] > strengths[b]; });
-  order.resize(std::min(order.size(), kMostFeatures));
-  return order;
-}
-
-std::string percentage(double share) {
-  return share > 0 && share < 0.005 ? "<1%" : formatted("{}%", std::round(100 * share));
-}
-
 }  // namespace
 
-std::string profile_plot(const Model& model, const Poll& poll) {
+std::string profile_plot(const Model& model, const PlotOptions& options, const Poll& poll) {
   require_kind<Clustering>(model, "a profile plot", "a clustering model");
   const ClusterTable& table = *model.clusters;
   const std::vector<std::string> names = model.encoding.feature_names();
   const Matrix z = z_scores(table, names.size(), poll);
-  const std::vector<size_t> features = strongest_features(z);
+  const FeatureChoice choice(model.encoding, names, z);
+  const std::vector<size_t>& features = choice.features;
 
   std::vector<std::string> shown_names;
   std::vector<double> values = {-1, 1};
@@ -57,8 +38,7 @@ std::string profile_plot(const Model& model, const Poll& poll) {
   const auto slots = static_cast<double>(z.columns() + 1);
   const double band_height = std::clamp(11 * slots, 28.0, 78.0);
   Chart chart(Axis::of_numbers("standard deviations from the overall mean", values),
-              Axis::of_names(shown_names),
-              band_height * static_cast<double>(std::max<size_t>(features.size(), 1)));
+              Axis::of_names("", shown_names, Axis::Direction::kDownward), options);
 
   for (size_t c = 0; c < z.columns(); ++c) {
     const Style style = Style::numbered(c);
@@ -78,10 +58,12 @@ std::string profile_plot(const Model& model, const Poll& poll) {
   if (table.k() == 0) notes.emplace_back("The model has no clusters.");
   if (z.columns() < table.k())
     notes.push_back(formatted("The first {} of {}.", z.columns(), counted(table.k(), "cluster")));
-  if (features.size() < names.size())
+  if (features.size() < choice.candidates)
     notes.push_back(
-        formatted("The {} of {} that differ most.", features.size(), counted(names.size(), "feature")));
-  return document("Cluster profile", {chart.finish()}, notes);
+        formatted("The {} of {} that differ most.", features.size(), counted(choice.candidates, "feature")));
+  const double height = band_height * static_cast<double>(std::max<size_t>(features.size(), 1));
+  return document("Cluster profile", {std::move(chart).finish({Chart::kUsualWidth, height}, {0, height / 2})},
+                  notes, options);
 }
 
 }  // namespace pgu::plot

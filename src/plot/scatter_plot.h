@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "plot/label_tally.h"
+#include "plot/plot_options.h"
 
 namespace pgu::plot {
 
@@ -12,20 +13,19 @@ class ScatterPlot {
  public:
   static constexpr size_t kMostPoints = 10000;
 
-  ScatterPlot(Context& context, bool has_labels) : context_(context), has_labels_(has_labels) {}
+  explicit ScatterPlot(Context& context) : context_(context) {}
 
   // A row is left out, and counted, unless x and y are finite.
   void add(double x, double y, Label label);
   // None if there is no point.
-  std::optional<std::string> svg() const;
+  std::optional<std::string> svg(const PlotOptions& options) const;
 
  private:
   void extend_range(const LabelledPoint& point);
   void reserve_memory();
-  std::string caption(bool is_sample) const;
+  std::string caption(std::optional<size_t> sampled) const;
 
   Context& context_;
-  bool has_labels_;
   size_t rows_ = 0;
   size_t rows_skipped_ = 0;
   // One more than is drawn, which tells whether any were dropped.

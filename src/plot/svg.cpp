@@ -8,15 +8,13 @@
 namespace pgu::plot {
 namespace {
 
-constexpr double kWidestName = 220;
-constexpr double kLineHeight = 18;
-constexpr double kMargin = 10;
-
 double character_width(uint32_t code) {
   constexpr uint32_t kFirstWideScript = 0x1100;
   if (code >= kFirstWideScript) return 16;
-  if (std::string_view("mwMW@%").find(static_cast<char>(code)) != std::string_view::npos) return 13;
-  return code >= 'A' && code <= 'Z' ? 10 : 8;
+  if (code >= 0x80) return 11;
+  if (std::string_view("mwMW@%").contains(static_cast<char>(code))) return 13;
+  if (std::string_view(" fijlrt.,:;()-/").contains(static_cast<char>(code))) return 5.4;
+  return (code >= 'a' && code <= 'z') || (code >= '0' && code <= '9') ? 8.3 : 10.5;
 }
 
 std::string length(double pixels) { return formatted("{}", std::round(10 * pixels) / 10); }
@@ -42,10 +40,9 @@ double text_width(std::string_view text) {
   return width;
 }
 
-std::string shortened(std::string_view name) {
+std::string shortened(std::string_view name, double widest) {
   std::string_view rest = name;
-  for (double width = 0; !rest.empty() && width < kWidestName;)
-    width += character_width(take_character(rest));
+  for (double width = 0; !rest.empty() && width < widest;) width += character_width(take_character(rest));
   return formatted("{}{}", name.substr(0, name.size() - rest.size()), rest.empty() ? "" : "\u2026");
 }
 
@@ -53,6 +50,10 @@ std::string counted(size_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
   return formatted("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+std::string percentage(double share) {
+  return share > 0 && share < 0.005 ? "<1%" : formatted("{}%", std::round(100 * share));
 }
 
 std::string path_point(Pixel at) { return length(at.x) + " " + length(at.y); }
@@ -66,26 +67,6 @@ std::string text_element(Pixel at, Anchor anchor, std::string_view text) {
 
 std::string translated(Pixel by, std::string_view content, int degrees) {
   return formatted("<g transform='translate({}) rotate({})'>{}</g>", path_point(by), degrees, content);
-}
-
-std::string document(std::string_view title, const std::vector<Panel>& panels,
-                     const std::vector<std::string>& notes) {
-  std::string content;
-  Pixel size{0, 0};
-  for (const Panel& panel : panels) {
-    content += translated({0, size.y}, panel.content);
-    size = {std::max(size.x, panel.width), size.y + panel.height};
-  }
-  content += "<g class='notes'>";
-  for (const std::string& note : notes) {
-    content += text_element({kMargin, size.y + kLineHeight / 2}, Anchor::kStart, note);
-    size = {std::max(size.x, text_width(note) + 2 * kMargin), size.y + kLineHeight};
-  }
-  size.y += kMargin;
-  return formatted(
-      "<svg xmlns='http://www.w3.org/2000/svg' role='img' width='{}' height='{}' viewBox='0 0 {}' "
-      "font-family='sans-serif' font-size='13' fill='{}'><title>{}</title>{}</g></svg>",
-      length(size.x), length(size.y), path_point(size), kInk, escaped(title), content);
 }
 
 }  // namespace pgu::plot

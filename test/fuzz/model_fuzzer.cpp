@@ -37,9 +37,9 @@ void run(std::string_view input) {
       require(!refitted || !fault_of([&] { decode(*refitted); }), "a refitted model does not decode");
     });
   }
-  for (const char* kind : {"profile", "elbow", "scree"}) {
+  for (const char* kind : {"profile", "tree", "elbow", "scree", "loadings"}) {
     std::string svg;
-    if (fault_of([&] { svg = plot::model_plot(model, kind, never_cancel); })) continue;
+    if (fault_of([&] { svg = plot::model_plot(model, kind, {}, never_cancel); })) continue;
     require(is_valid_text(svg) && svg.size() < kMiB, "a plot is not UTF-8, or too large");
   }
   all_outputs(model, rows);

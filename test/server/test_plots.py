@@ -1,65 +1,11 @@
-"""scatter_plot and model_plot, judged by what a reader could take from the SVG."""
+"""scatter_plot, judged by what a reader could take from the SVG."""
 
 import re
-from xml.etree import ElementTree
 
 import numpy as np
 import psycopg
 import pytest
-
-SVG = "{http://www.w3.org/2000/svg}"
-BLOBS = """(SELECT 10 * (i % 3) + sin(i) AS a, 7 * (i % 3 = 1)::int + cos(i * 1.7) AS b, sin(i * i) AS noise
-            FROM generate_series(1, 300) i) blobs"""
-
-
-class Plot:
-    def __init__(self, text):
-        assert text.isascii()
-        assert len(text) < 1_000_000
-        self.root = ElementTree.fromstring(text)
-        assert self.root.tag == f"{SVG}svg"
-        assert {element.tag.removeprefix(SVG) for element in self.root.iter()} <= {
-            *("svg", "title", "g", "path", "polyline", "text")
-        }
-        for element in self.root.iter():
-            assert not any(re.search("nan|inf", value) for value in element.attrib.values())
-        self.title = self.root.find(f"{SVG}title").text
-
-    def groups(self, name):
-        return self.root.findall(f".//{SVG}g[@class='{name}']")
-
-    def texts(self, name):
-        return [text.text or "" for text in self.groups(name)[0].iter(f"{SVG}text")]
-
-    def pixels(self, group):
-        return np.array([re.match(r"M(\S+) (\S+?)m", path.get("d")).groups() for path in group], dtype=float)
-
-    def values(self, axis, pixels):
-        """Reads positions off the tick labels of the first chart."""
-        ticks = list(self.groups(f"{axis}-ticks")[0])
-        baseline = 4.5 if axis == "y" else 0
-        line = np.polyfit([float(tick.get(axis)) - baseline for tick in ticks], [float(tick.text) for tick in ticks], 1)
-        return np.polyval(line, pixels)
-
-    def points(self, group):
-        pixels = self.pixels(group)
-        return np.column_stack([self.values("x", pixels[:, 0]), self.values("y", pixels[:, 1])])
-
-    def series(self, name):
-        """The marks that have the color of this entry in the legend."""
-        color = self.groups("legend")[0].findall(f"{SVG}path")[self.texts("legend").index(name)].get("fill")
-        return next(group for group in self.groups("marks") if group.get("fill") == color)
-
-    def mark_count(self):
-        return sum(len(group) for group in self.groups("marks"))
-
-
-def value(db, query, *parameters):
-    return db.execute(query, parameters or None).fetchone()[0]
-
-
-def plot(db, query, *parameters):
-    return Plot(value(db, query, *parameters))
+from plot_reader import SVG, Plot, plot, value
 
 
 def legend_for(db, labels):
@@ -120,6 +66,7 @@ def test_a_database_in_another_encoding(db, database):
     with psycopg.connect(dbname=name, autocommit=True) as latin1:
         latin1.execute("CREATE EXTENSION pg_unsupervised")
         assert legend_for(latin1, "ARRAY['Adélie', repeat('x', 99)]")[0] == "Adélie"
+        assert plot(latin1, """SELECT scatter_plot(1, 2, NULL, '{"title": "Adélie"}')""").title == "Adélie"
     db.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
@@ -166,21 +113,124 @@ def test_a_sample_keeps_outliers_and_rare_labels(db):
            FROM generate_series(1, 500000) i""",
     )
     assert 10_000 <= picture.mark_count() < 10_100
-    assert picture.texts("notes") == ["A sample of 500,000 rows."]
+    assert picture.texts("notes") == [f"{picture.mark_count():,} points sampled from 500,000 rows."]
     assert len(picture.series("rare")) == 1
     assert picture.points(picture.series("usual"))[:, 0].max() == pytest.approx(100, abs=0.1)
 
 
-def test_crowded_labels_that_share_a_color_get_a_badge(db):
-    picture = plot(db, "SELECT scatter_plot(i % 7, i, i % 7) FROM generate_series(1, 1000) i")
+def test_crowded_labels_get_a_badge(db):
+    picture = plot(db, "SELECT scatter_plot(i % 7, i, 1 + i % 7) FROM generate_series(1, 1000) i")
     badges = picture.root.findall(".//*[@class='badge']")
     np.testing.assert_allclose(sorted(picture.points(badges)[:, 0]), range(7), atol=0.01)
 
 
-def test_the_commonest_labels_are_named(db):
-    picture = plot(db, "SELECT scatter_plot(i, j, i) FROM generate_series(1, 30) i, generate_series(1, i) j")
-    assert picture.texts("legend") == [*map(str, range(19, 31)), "all others"]
-    assert len(picture.series("all others")) == sum(range(19))
+@pytest.mark.parametrize(("noise", "shown"), [("'0'", "0"), ("'Noise'", "Noise"), ("NULL", "NULL")])
+def test_noise_is_light_grey_and_underneath(db, noise, shown):
+    picture = plot(
+        db, f"SELECT scatter_plot(i, i, CASE WHEN i < 3 THEN {noise} ELSE 'a' END) FROM generate_series(1, 9) i"
+    )
+    assert [(group.get("fill"), len(group)) for group in picture.groups("marks")] == [("#cccccc", 2), ("#0072b2", 7)]
+    assert len(picture.series(shown)) == 2
+
+
+def test_each_name_stands_on_the_dense_part_of_its_cluster(db):
+    picture = plot(
+        db,
+        """SELECT scatter_plot(g % 10 + CASE WHEN i <= 20 THEN 0.02 * sin(i) ELSE i / 60.0 END,
+                               g / 10 + 0.02 * cos(i), 'topic ' || g)
+           FROM generate_series(0, 99) g, generate_series(1, 50) i""",
+    )
+    names = picture.names()
+    assert len(names) == len({group.get("fill") for group in picture.groups("marks")}) == 100
+    assert (picture.texts("legend"), len(picture.groups("leaders")[0])) == ([], 0)
+    assert picture.size()[0] > 850
+    for g in range(100):
+        left, top, right, bottom = names[f"topic {g}"]
+        middle = picture.values("x", (left + right) / 2), picture.values("y", (top + bottom) / 2)
+        np.testing.assert_allclose(middle, (g % 10, g // 10), atol=0.05)
+
+
+@pytest.mark.parametrize("options", [None, '{"width": 200, "height": 200}', '{"width": 4000, "height": 200}'])
+@pytest.mark.parametrize("place", ["0, 0", "g, 0", "sin(g) ^ 5, cos(g * g) ^ 5"])
+def test_no_two_names_overlap(db, place, options):
+    query = f"SELECT scatter_plot({place}, g || repeat(' abcde', g %% 5), %s) FROM generate_series(1, 256) g"
+    picture = plot(db, query, options)
+    left, top, right, bottom = np.array(list(picture.names().values())).T
+    overlaps = (left[:, None] < right) & (left < right[:, None]) & (top[:, None] < bottom) & (top < bottom[:, None])
+    np.testing.assert_array_equal(overlaps, np.eye(256, dtype=bool))
+    width, height = map(float, picture.root.get("viewBox").split()[2:])
+    assert 0 <= left.min() < right.max() < width
+    assert 0 <= top.min() < bottom.max() < height
+
+
+def test_a_name_that_moves_aside_has_a_line_to_its_cluster(db):
+    picture = plot(db, "SELECT scatter_plot(3, 4, 'topic ' || g) FROM generate_series(1, 13) g")
+    starts = np.array([path.get("d")[1:].split()[:2] for path in picture.groups("leaders")[0]], dtype=float)
+    assert len(starts) >= 9
+    assert (starts == picture.pixels(picture.groups("marks")[0])).all()
+
+
+def test_labels_past_the_limit_are_grey_and_noise_stays_noise(db):
+    picture = plot(db, "SELECT scatter_plot(i, i % 17, nullif(i, 300)) FROM generate_series(1, 300) i")
+    assert set(picture.names()) == set(map(str, range(1, 256)))
+    assert len({group.get("fill") for group in picture.groups("marks")}) == 257
+    assert (len(picture.series("NULL")), len(picture.series("all others"))) == (1, 44)
+
+
+@pytest.mark.parametrize("labels", [12, 256])
+def test_the_fullest_plots_stay_under_a_megabyte(db, labels):
+    picture = plot(
+        db,
+        f"""SELECT scatter_plot(sin(i), cos(i * 1.3), repeat('<', 30) || least(i / 25, {labels - 1}),
+                                '{{"width": 4000, "height": 4000}}')
+            FROM generate_series(1, 200000) i""",
+    )
+    assert picture.mark_count() > 10_000 + 15 * (labels - 1)
+
+
+def test_options_of_a_scatter_plot(db):
+    options = """{"Title": "<b> & 'é'", "x_label": "</text>", "y_label": "", "width": 900, "height": 300}"""
+    picture = plot(db, "SELECT scatter_plot(i, 2 * i, NULL, %s) FROM generate_series(1, 3) i", options)
+    assert [picture.title] == picture.texts("title") == ["<b> & 'é'"]
+    assert (picture.texts("axis-titles"), picture.texts("legend"), picture.size()) == (["</text>", ""], [], (900, 300))
+    np.testing.assert_allclose(
+        sorted(picture.points(picture.groups("marks")[0]).tolist()), [[1, 2], [2, 4], [3, 6]], atol=0.01
+    )
+
+
+def test_null_options_are_none(db):
+    calls = ("1, 2", "1, 2, NULL, NULL", "1, 2, NULL, '{}'", """1, 2, NULL, '{"title": null}'""")
+    assert len({value(db, f"SELECT scatter_plot({arguments})") for arguments in calls}) == 1
+
+
+def test_each_group_has_its_own_options(db):
+    db.execute("SET enable_sort = off")
+    query = "SELECT scatter_plot(i, i, NULL, jsonb_build_object('title', (i % 2)::text)) FROM generate_series(1, 6) i"
+    assert sorted(Plot(text).title for (text,) in db.execute(f"{query} GROUP BY i % 2")) == ["0", "1"]
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="same options on every row"):
+        db.execute(query)
+
+
+def test_a_long_title_is_cut(db):
+    picture = plot(db, "SELECT scatter_plot(1, 2, NULL, jsonb_build_object('title', repeat('a', 2000000)))")
+    assert re.fullmatch("a{90,110}…", picture.title)
+
+
+@pytest.mark.parametrize("call", ["scatter_plot(1, 2, 3, %s)", "model_plot(pca_fit(ARRAY[1, 2]), NULL, %s)"])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ('{"width": 199}', "from 200 to 4000, got 199"),
+        ('{"height": 4001}', "from 200 to 4000, got 4001"),
+        ('{"title": 5}', "expects a string, got 5"),
+        ('{"color": "red"}', 'unknown option "color"'),
+        ("[1]", "JSON object"),
+    ],
+)
+def test_mistaken_options(db, call, options, message):
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match=message) as raised:
+        db.execute(f"SELECT {call}", (options,))
+    assert raised.value.diag.message_hint
 
 
 @pytest.mark.parametrize("label", ["i % 5", "i % 1000", "md5(i::text)"])
@@ -212,103 +262,3 @@ def test_windows_and_groups(db):
     ):
         rows = db.execute(f"SELECT scatter_plot(i, i) {tail}")
         assert [Plot(text).mark_count() for (text,) in rows] == [1, 2, 3]
-
-
-@pytest.mark.parametrize("fit", ["kmeans_agg", "gmm_fit"])
-def test_profile_shows_cluster_profile(db, fit):
-    model = value(db, f"SELECT {fit}(blobs, 3) FROM {BLOBS}")
-    picture = plot(db, "SELECT model_plot(%s)", model)
-    features = picture.texts("y-ticks")
-    assert (picture.title, features) == ("Cluster profile", ["b", "a", "noise"])
-    for cluster in 1, 2, 3:
-        z = dict(db.execute("SELECT feature, z FROM cluster_profile(%s) WHERE cluster = %s", (model, cluster)))
-        drawn = picture.values("x", picture.pixels(picture.series(f"cluster {cluster} (33%)"))[:, 0])
-        np.testing.assert_allclose(drawn, [z[feature] for feature in features], atol=0.01)
-
-
-def test_profile_of_a_large_model_says_what_it_leaves_out(db):
-    picture = plot(
-        db,
-        """SELECT model_plot(kmeans_agg(ARRAY(SELECT sin(i * j) FROM generate_series(1, 1500) j), 40))
-           FROM generate_series(1, 40) i""",
-    )
-    assert picture.texts("notes") == ["The first 12 of 40 clusters.", "The 20 of 1,500 features that differ most."]
-
-
-@pytest.mark.parametrize(
-    ("fit", "title"),
-    [
-        ("spectral_fit(blobs)", "Cluster profile"),
-        ("hdbscan_fit(blobs)", "Cluster profile"),
-        ("factor_fit(blobs)", "Elbow plot"),
-    ],
-)
-def test_other_methods_have_a_default_plot(db, fit, title):
-    picture = plot(db, f"SELECT model_plot({fit}) FROM {BLOBS}")
-    assert picture.title == title
-    assert picture.mark_count() > 0
-
-
-def test_profile_of_nothing_but_noise(db):
-    picture = plot(db, f"SELECT model_plot(dbscan_fit(blobs, 1e-9)) FROM {BLOBS}")
-    assert picture.texts("notes") == ["The model has no clusters."]
-
-
-def test_feature_names_are_escaped(db):
-    query = r"""SELECT model_plot(kmeans_agg(t, 2)) FROM (VALUES (1, E'<b>\x02'), (5, E'<b>\x02')) t("a&b", "c<")"""
-    assert plot(db, query).texts("y-ticks") == ["a&b", "c<=<b>\ufffd"]
-
-
-@pytest.mark.parametrize("fit", ["kmeans_agg", "gmm_fit"])
-def test_elbow_shows_cluster_k_scores(db, fit):
-    model = value(db, f"""SELECT {fit}(ARRAY[a, b], NULL, '{{"k_max": 8}}') FROM {BLOBS}""")
-    picture = plot(db, "SELECT model_plot(%s, 'elbow')", model)
-    rows = np.array(db.execute("SELECT k, loss, chosen FROM cluster_k_scores(%s)", (model,)).fetchall())
-    np.testing.assert_allclose(picture.points(picture.series("tried")), rows[:, :2], atol=np.ptp(rows[:, 1]) / 200)
-    chosen = rows[rows[:, 2].argmax(), 0]
-    assert picture.points(picture.series(f"chosen: {chosen:.0f}"))[0, 0] == pytest.approx(chosen, abs=0.01)
-
-
-def test_scree_shows_pca_components(db):
-    model = value(db, f"SELECT pca_fit(blobs, 3) FROM {BLOBS}")
-    picture = plot(db, "SELECT model_plot(%s)", model)
-    for name, column in {"each": "variance_ratio", "cumulative": "cumulative_ratio"}.items():
-        expected = db.execute(f"SELECT component, 100 * {column} FROM pca_components(%s)", (model,)).fetchall()
-        np.testing.assert_allclose(picture.points(picture.series(name)), expected, atol=0.1)
-
-
-@pytest.mark.parametrize(
-    ("fit", "kind"),
-    [
-        ("kmeans_agg", "profile"),
-        ("kmeans_agg", "elbow"),
-        ("gmm_fit", "profile"),
-        ("gmm_fit", "elbow"),
-        ("pca_fit", "scree"),
-    ],
-)
-def test_a_model_of_one_row_can_be_drawn(db, fit, kind):
-    plot(db, f"SELECT model_plot({fit}(ARRAY[1, 2]), %s)", kind)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "state", "message"),
-    [
-        ("kmeans_agg(blobs, 2), 'pie'", "22023", 'profile, elbow or scree, got "pie"'),
-        ("kmeans_agg(blobs, 2), 'scree'", "22023", "expects a model from pca_fit"),
-        ("pca_fit(blobs), 'profile'", "22023", "expects a clustering model"),
-        ("pca_fit(blobs), 'elbow'", "22023", "cluster_k_scores"),
-        ("ica_fit(blobs)", "22023", "no plot"),
-        ("feature_sketch(blobs)", "22023", "sketch"),
-        ("substr(pca_fit(blobs), 1, 99)", "22P03", "damaged"),
-    ],
-)
-def test_mistakes(db, arguments, state, message):
-    with pytest.raises(psycopg.Error, match=message) as raised:
-        db.execute(f"SELECT model_plot({arguments}) FROM {BLOBS}")
-    assert raised.value.sqlstate == state
-    assert raised.value.diag.message_hint
-
-
-def test_no_model_gives_no_plot(db):
-    assert value(db, "SELECT model_plot(NULL)") is None
