@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import chart
+import decisions
 import kmeans
 import maps
 import memory
@@ -43,6 +44,9 @@ SECTIONS: dict[str, Section] = {
     "real tables": real_data.tables,
     "real classes": real_data.classes,
     "real anomalies": real_data.anomalies,
+    "rules": decisions.rule_cases,
+    "acting on clusters": decisions.cluster_cases,
+    "anomalies and gaps": decisions.anomaly_cases,
 }
 CHARTED = ("k-means", "mixtures")
 

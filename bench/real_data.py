@@ -15,7 +15,7 @@ from measure import Case, Row
 from sklearn import datasets
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import adjusted_rand_score, roc_auc_score
+from sklearn.metrics import adjusted_rand_score, average_precision_score, roc_auc_score
 
 TABLES = ("adult", "credit", "hotel", "ames")
 UCI_CLASSES = ("ecoli", "ionosphere", "statlog", "wine")
@@ -64,12 +64,18 @@ def spoil(rows: list[list[str]], types: list[str]) -> list[list[str]]:
     return [list(row) for row in cells]
 
 
-def table_quality(name: str, db: Database) -> Row:
+def load_table(db: Database, name: str) -> str:
+    """Also makes a spoiled copy."""
     if not db.exists(f"real_{name}"):
         header, rows = read_csv(folder("tables") / f"{name}.csv.gz")
         types = [column_type(list(cells)) for cells in zip(*rows, strict=True)]
         create(db, f"real_{name}", header, types, rows)
         create(db, f"spoiled_{name}", header, types, spoil(rows, types))
+    return f"real_{name}"
+
+
+def table_quality(name: str, db: Database) -> Row:
+    load_table(db, name)
     fit = f"SELECT kmeans_agg(t, %s::int, %s::jsonb) FROM real_{name} t"
     options = [{"seed": seed, "k_max": k_max} for seed in range(5) for k_max in (30, 100, 200)]
     models = [db.value(fit, [None, json.dumps(each)]) for each in options]
@@ -135,14 +141,15 @@ def class_quality(db: Database) -> Row:
     return {name: f"{index:.2f}" for name, index in indexes.items()}
 
 
-def anomaly_quality(db: Database) -> Row:
-    areas: dict[str, list[float]] = {"pca_fit": [], "kmeans_agg": [], "gmm_fit": []}
+def anomaly_quality(fit: str, db: Database) -> Row:
+    found = []
     for path in sorted(folder("anomalies").glob("*.npz")):
         stored = np.load(path)
         table = numbered(db, f"anomalies_{path.stem.replace('.', '_')}", standardized(stored["X"]))
-        for fit, found in areas.items():
-            found.append(roc_auc_score(stored["y"], scores(db, table, f"{fit}(v)", "anomaly_score")))
-    return {fit: f"{np.mean(found):.3f}" for fit, found in areas.items()}
+        strangeness = scores(db, table, f"{fit}(v)", "anomaly_score")
+        found.append([measure(stored["y"], strangeness) for measure in (roc_auc_score, average_precision_score)])
+    area, precision = np.mean(found, axis=0)
+    return {"mean ROC AUC": f"{area:.3f}", "mean average precision": f"{precision:.3f}"}
 
 
 def tables() -> Iterator[Case]:
@@ -157,4 +164,5 @@ def classes() -> Iterator[Case]:
 
 def anomalies() -> Iterator[Case]:
     if "CLUSTERING_DATA" in os.environ:
-        yield Case("mean ROC AUC on twenty sets", anomaly_quality)
+        for fit in "anomaly_fit", "pca_fit", "kmeans_agg", "gmm_fit":
+            yield Case(fit, partial(anomaly_quality, fit))

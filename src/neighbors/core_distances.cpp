@@ -44,6 +44,19 @@ Array<double> core_distances(const Landmarks& landmarks, const Array<double>& we
   return distances;
 }
 
+Array<double> core_distances(const SparseMatrix& nearest, const Array<double>& weights, double rows) {
+  Array<double> distances(weights.size());
+  for (uint32_t i = 0; i < weights.size(); ++i) {
+    double held = weights[i];
+    for (const auto& [other, squared] : nearest[i]) {
+      if (held >= weight_reaching(rows)) break;
+      held += weights[other];
+      distances[i] = squared;
+    }
+  }
+  return distances;
+}
+
 double typical_repeats(const Landmarks& landmarks) {
   if (landmarks.size() < 4 * kFewPoints) return 1;
   return std::max(std::floor(median_of(landmarks.weights()) / std::max(landmarks.sampled_weight(), 1.0)),

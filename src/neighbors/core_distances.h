@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/sparse_matrix.h"
 #include "neighbors/landmarks.h"
 
 namespace pgu {
@@ -16,6 +17,9 @@ inline double resolvable_rows(const Landmarks& landmarks, double rows) {
 // With fewer rows in all, the squared distance to the farthest. No point counts for more than `most_each`.
 Array<double> core_distances(const Landmarks& landmarks, const Array<double>& weights, double rows,
                              double most_each = HUGE_VAL);
+
+// The same from each landmark's `nearest`. They must hold that many rows.
+Array<double> core_distances(const SparseMatrix& nearest, const Array<double>& weights, double rows);
 
 // With fewer distinct points than this, their repeats are all there is to tell a density by.
 constexpr size_t kFewPoints = 16;

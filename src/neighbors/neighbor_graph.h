@@ -5,6 +5,9 @@
 
 namespace pgu {
 
+// The landmarks are so many and so wide that their neighbors come from the approximate search.
+bool has_approximate_neighbors(const Landmarks& landmarks);
+
 // Row i holds the squared distances to the `neighbors` nearest other landmarks, nearest first. There must be
 // that many.
 SparseMatrix nearest_neighbors(const Landmarks& landmarks, size_t neighbors);

@@ -1,9 +1,12 @@
 #include "neighbors/spanning_tree.h"
+#include "base/polled_sort.h"
 
 namespace pgu {
 namespace {
 
 constexpr uint32_t kNone = UINT32_MAX;
+// Farther neighbors are seldom on the tree.
+constexpr size_t kMostLinks = 32;
 
 struct Member {
   uint32_t set;
@@ -125,6 +128,31 @@ class Boruvka {
 
 Array<Edge> spanning_edges(const Landmarks& landmarks, DisjointSets sets, const Array<double>& floors) {
   return Boruvka(landmarks, std::move(sets), floors).run();
+}
+
+Array<Edge> spanning_edges(const Landmarks& landmarks, const SparseMatrix& nearest,
+                           const Array<double>& floors) {
+  Array<Edge> edges;
+  edges.reserve(std::min(nearest.entries(), landmarks.size() * kMostLinks));
+  for (uint32_t i = 0; i < landmarks.size(); ++i) {
+    for (const auto& [other, squared] : nearest[i].first(std::min(nearest[i].size(), kMostLinks)))
+      edges.push_back({i, other, std::max({squared, floors[i], floors[other]})});
+  }
+  sort_by_length(landmarks.context(), edges);
+  DisjointSets sets(landmarks.size());
+  size_t kept = 0;
+  for (const Edge edge : edges) {
+    if (sets.join(edge.from, edge.to)) edges[kept++] = edge;
+  }
+  edges.resize(kept);
+  edges.append_range(spanning_edges(landmarks, std::move(sets), floors));
+  return edges;
+}
+
+void sort_by_length(Context& context, Array<Edge>& edges) {
+  polled_sort(context, edges, [](const Edge& a, const Edge& b) {
+    return std::tie(a.squared, a.from, a.to) < std::tie(b.squared, b.from, b.to);
+  });
 }
 
 }  // namespace pgu

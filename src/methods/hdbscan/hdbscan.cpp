@@ -3,6 +3,7 @@
 #include "methods/all.h"
 #include "neighbors/core_distances.h"
 #include "neighbors/islands.h"
+#include "neighbors/neighbor_graph.h"
 #include "neighbors/resolution.h"
 #include "neighbors/spanning_tree.h"
 
@@ -20,6 +21,9 @@ constexpr double kRowsPerSample = 4000;
 constexpr double kOutermostShare = 0.05;
 constexpr double kSingleClusterMargin = 2;
 constexpr double kStrayDistance = 3;
+
+// With fewer links each, the neighbor graph lacks edges of the spanning tree.
+constexpr double kLeastNeighbors = 16;
 
 constexpr uint32_t kNone = LandmarkLabels::kNoise;
 
@@ -208,15 +212,21 @@ Model fit_hdbscan(const Dataset& data, AppliedOptions& options) {
     return landmarks.weights_up_to(std::max(rows / kResolvedPoints, 1.0));
   };
 
-  Array<double> cores = core_distances(landmarks, weights_toward(min_samples), min_samples);
+  const Array<double> weights = weights_toward(min_samples);
+  const double neighbors = std::max(std::ceil(min_samples / std::ranges::min(weights)), kLeastNeighbors);
+  std::optional<SparseMatrix> nearest;
+  if (has_approximate_neighbors(landmarks) && neighbors <= kMostDefaultSamples)
+    nearest = nearest_neighbors(landmarks, static_cast<size_t>(neighbors));
+  Array<double> cores = nearest ? core_distances(*nearest, weights, min_samples)
+                                : core_distances(landmarks, weights, min_samples);
   // Rounded rows are no denser than their grid can show.
   const double step = rounding_step(landmarks.search().points(), landmarks.weights(), landmarks.noise());
   for (double& core : cores) core = std::max(core, step);
   data.context().set_phase("building the spanning tree");
-  Array<Edge> edges = spanning_edges(landmarks, DisjointSets(landmarks.size()), cores);
-  polled_sort(data.context(), edges, [](const Edge& a, const Edge& b) {
-    return std::tie(a.squared, a.from, a.to) < std::tie(b.squared, b.from, b.to);
-  });
+  Array<Edge> edges = nearest ? spanning_edges(landmarks, *nearest, cores)
+                              : spanning_edges(landmarks, DisjointSets(landmarks.size()), cores);
+  nearest.reset();
+  sort_by_length(data.context(), edges);
   // With fewer rows than min_samples, none is a core row at any distance.
   const bool has_cores = data.count() >= weight_reaching(min_samples);
   Hierarchy hierarchy(landmarks, cores, weights_toward(least_size),
