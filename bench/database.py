@@ -61,7 +61,10 @@ class Database:
 
     def fill(self, table: str, rows: Array) -> None:
         self.run(f"CREATE TABLE {table} (v {ELEMENT_TYPES[rows.itemsize][0]}[])")
-        with self.connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary)".encode()) as copy:
+        self.copy_rows(table, rows)
+
+    def copy_rows(self, table: str, rows: Array) -> None:
+        with self.connection.cursor().copy(f"COPY {table} (v) FROM STDIN (FORMAT binary)".encode()) as copy:
             copy.write(COPY_HEADER)
             for part in np.array_split(rows, rows.nbytes // 10**7 + 1):
                 copy.write(copy_records(part))
@@ -74,6 +77,17 @@ class Database:
             self.settle(dataset.table)
         self.run(f"SELECT sum(v[1]) FROM {dataset.table}")
         return dataset.table
+
+    def load_numbered(self, dataset: Dataset) -> str:
+        """Likewise with each row's number, and with its vector uncompressed, as pgvector stores it."""
+        table = f"{dataset.table}_numbered"
+        if not self.exists(table):
+            self.run(f"CREATE TABLE {table} (id int GENERATED ALWAYS AS IDENTITY (MINVALUE 0), v real[])")
+            self.run(f"ALTER TABLE {table} ALTER v SET STORAGE EXTERNAL")
+            self.copy_rows(table, dataset.rows())
+            self.settle(table)
+        self.run(f"SELECT sum(v[1]) FROM {table}")
+        return table
 
     def as_columns(self, dataset: Dataset) -> str:
         columns = ", ".join(f"v[{j}] AS c{j}" for j in range(1, dataset.rows().shape[1] + 1))

@@ -57,6 +57,23 @@ def draw_embeddings(random: np.random.Generator, rows: int, width: int) -> Array
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
+def draw_topics(random: np.random.Generator, rows: int, width: int) -> Array:
+    """Unit vectors of 1,500 topics of very unequal size, in 30 families, with a decaying spectrum."""
+    topics = random.normal(size=(30, 96))[random.integers(30, size=1500)] + 0.8 * random.normal(size=(1500, 96))
+    share = 1 / np.arange(1, 1501) ** 0.7
+    hidden = topics[random.choice(1500, rows, p=share / share.sum())] + 0.9 * random.normal(size=(rows, 96))
+    hidden /= np.arange(1, 97) ** 0.35
+    vectors = hidden.astype(np.float32) @ (random.normal(size=(96, width)) / np.sqrt(width)).astype(np.float32)
+    noise = 0.5 * np.linalg.norm(vectors, axis=1).mean() / np.sqrt(width)
+    vectors += random.standard_normal(vectors.shape, dtype=np.float32) * np.float32(noise)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def topical(rows: int, width: int) -> Dataset:
+    title = f"{count_name(rows)} x {width}, 1,500 topics"
+    return Dataset(f"topics_{rows}_{width}", title, lambda random: draw_topics(random, rows, width))
+
+
 def read_fashion(_: np.random.Generator) -> Array:
     pixels = np.frombuffer(gzip.decompress(FASHION_IMAGES.read_bytes()), np.uint8, offset=16)
     return pixels.reshape(-1, 784).astype(np.float32) / np.float32(255)

@@ -9,6 +9,7 @@ from pathlib import Path
 import chart
 import decisions
 import kmeans
+import many_centers
 import maps
 import memory
 import methods
@@ -23,6 +24,7 @@ from measure import Section
 
 SECTIONS: dict[str, Section] = {
     "k-means": kmeans.headline,
+    "many centers": many_centers.cases,
     "mixtures": mixtures.cases,
     "narrow PCA and sketches": scans.streaming,
     "wide PCA": scans.wide,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from database import Database
-from datasets import FASHION, Array, Dataset, count_name
+from datasets import FASHION, Array, Dataset, topical
 from measure import Case, Row, at_least, duration, fact, time_ours, time_peer
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
@@ -21,37 +21,8 @@ MOST_FASHION_ROWS = 20_000
 WARM_UP_ROWS = 5_000
 
 
-def draw_topics(random: np.random.Generator, rows: int, width: int) -> Array:
-    """Unit vectors of 1,500 topics of very unequal size, in 30 families, with a decaying spectrum."""
-    topics = random.normal(size=(30, 96))[random.integers(30, size=1500)] + 0.8 * random.normal(size=(1500, 96))
-    share = 1 / np.arange(1, 1501) ** 0.7
-    hidden = topics[random.choice(1500, rows, p=share / share.sum())] + 0.9 * random.normal(size=(rows, 96))
-    hidden /= np.arange(1, 97) ** 0.35
-    vectors = hidden.astype(np.float32) @ (random.normal(size=(96, width)) / np.sqrt(width)).astype(np.float32)
-    noise = 0.5 * np.linalg.norm(vectors, axis=1).mean() / np.sqrt(width)
-    vectors += random.standard_normal(vectors.shape, dtype=np.float32) * np.float32(noise)
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-
-
-def made(rows: int, width: int) -> Dataset:
-    title = f"{count_name(rows)} x {width}, 1,500 topics"
-    return Dataset(f"topics_{rows}_{width}", title, lambda random: draw_topics(random, rows, width))
-
-
-def load_uncompressed(db: Database, dataset: Dataset) -> str:
-    """As pgvector stores its vectors."""
-    table = f"{dataset.table}_plain"
-    if not db.exists(table):
-        db.run(f"CREATE TABLE {table} (v real[])")
-        db.run(f"ALTER TABLE {table} ALTER v SET STORAGE EXTERNAL")
-        db.run(f"INSERT INTO {table} SELECT v[:] FROM {db.load(dataset)}")
-        db.settle(table)
-    db.run(f"SELECT sum(v[1]) FROM {table}")
-    return table
-
-
 def fit_query(db: Database, dataset: Dataset) -> str:
-    return f"SELECT topic_fit(v, NULL, OPTIONS) FROM {load_uncompressed(db, dataset)}"
+    return f"SELECT topic_fit(v, NULL, OPTIONS) FROM {db.load_numbered(dataset)}"
 
 
 def race(dataset: Dataset, db: Database) -> Row:
@@ -67,7 +38,7 @@ def race(dataset: Dataset, db: Database) -> Row:
 
 
 def growth(db: Database) -> Row:
-    small, large = (time_ours(db, fit_query(db, made(rows, 384)), fact(db, "k")) for rows in (100_000, 1_000_000))
+    small, large = (time_ours(db, fit_query(db, topical(rows, 384)), fact(db, "k")) for rows in (100_000, 1_000_000))
     return {"topic_fit": f"{duration(large.seconds)}, {large.seconds / small.seconds:.1f} times that on 100k"}
 
 
@@ -110,7 +81,7 @@ def quality(db: Database) -> Row:
 
 
 def speed_cases() -> Iterator[Case]:
-    yield from (Case(dataset.title, partial(race, dataset)) for dataset in (FASHION, made(200_000, 768)))
+    yield from (Case(dataset.title, partial(race, dataset)) for dataset in (FASHION, topical(200_000, 768)))
     yield Case("1M x 384", growth)
 
 

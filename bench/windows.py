@@ -6,8 +6,8 @@ from importlib import import_module
 
 import datasets
 import numpy as np
-from database import COPY_HEADER, COPY_TRAILER, Database, copy_records
-from datasets import Array, Dataset
+from database import Database
+from datasets import Array, Dataset, draw_topics
 from measure import SEEDS, Case, Row, at_least, at_most, duration, time_peer
 
 K = 15
@@ -20,18 +20,6 @@ DUPLICATES = f"""duplicate_group(v, {RADIUS}, '{{"metric": "cosine"}}') OVER ()"
 
 def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-
-
-def draw_topics(random: np.random.Generator, rows: int, width: int) -> Array:
-    """1,500 topics of very unequal size, in 30 families, with a decaying spectrum."""
-    topics = random.normal(size=(30, 96))[random.integers(30, size=1500)] + 0.8 * random.normal(size=(1500, 96))
-    share = 1 / np.arange(1, 1501) ** 0.7
-    latent = topics[random.choice(1500, rows, p=share / share.sum())] + 0.9 * random.normal(size=(rows, 96))
-    mapping = random.normal(size=(96, width)) / np.sqrt(width)
-    vectors = (latent / np.arange(1, 97) ** 0.35).astype(np.float32) @ mapping.astype(np.float32)
-    noise = np.float32(0.5 * np.linalg.norm(vectors, axis=1).mean() / np.sqrt(width))
-    vectors += noise * random.standard_normal((rows, width), dtype=np.float32)
-    return unit(vectors)
 
 
 def draw_twins(random: np.random.Generator, rows: int, width: int) -> Array:
@@ -47,32 +35,15 @@ def draw_twins(random: np.random.Generator, rows: int, width: int) -> Array:
 
 def vectors(rows: int, width: int, twins: bool = False) -> Dataset:
     return Dataset(
-        f"{'twins' if twins else 'topical'}_{rows}_{width}",
+        f"{'twins' if twins else 'topics'}_{rows}_{width}",
         f"{datasets.count_name(rows)} x {width} unit vectors",
         partial(draw_twins if twins else draw_topics, rows=rows, width=width),
     )
 
 
-def load_numbered(db: Database, dataset: Dataset) -> str:
-    """A warm table with each row's number, and its vector uncompressed, as pgvector stores it."""
-    table = f"{dataset.table}_numbered"
-    if not db.exists(table):
-        rows = dataset.rows()
-        db.run(f"CREATE TABLE {table} (id int GENERATED ALWAYS AS IDENTITY (MINVALUE 0), v real[])")
-        db.run(f"ALTER TABLE {table} ALTER v SET STORAGE EXTERNAL")
-        with db.connection.cursor().copy(f"COPY {table} (v) FROM STDIN (FORMAT binary)".encode()) as copy:
-            copy.write(COPY_HEADER)
-            for part in np.array_split(rows, rows.nbytes // 10**7 + 1):
-                copy.write(copy_records(part))
-            copy.write(COPY_TRAILER)
-        db.settle(table)
-    db.run(f"SELECT sum(v[1]) FROM {table}")
-    return table
-
-
 def time_window(db: Database, dataset: Dataset, call: str, keep: str) -> tuple[float, dict[int, object]]:
     """The median time, and the results of the rows that meet the condition `keep`."""
-    query = f"SELECT id, found FROM (SELECT id, {call} AS found FROM {load_numbered(db, dataset)}) s WHERE {keep}"
+    query = f"SELECT id, found FROM (SELECT id, {call} AS found FROM {db.load_numbered(dataset)}) s WHERE {keep}"
     runs = [db.timed(query) for _ in SEEDS]
     return float(np.median([seconds for seconds, _ in runs])), {row[0]: row[1] for row in runs[0][1]}
 

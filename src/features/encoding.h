@@ -53,6 +53,8 @@ class Encoding {
   bool predicts() const { return layout_->missing() == Missing::kPredict; }
   GapModel::Features gap_features() const;
   void set_gap_model(GapModel gaps) { gaps_ = std::make_shared<GapModel>(std::move(gaps)); }
+  // Only if predicts().
+  const GapModel& gap_model() const { return *gaps_; }
   size_t bytes() const { return gaps_ ? gaps_->bytes() : 0; }
   static Encoding read(ByteReader& in);
   void write(ByteWriter& out) const;
@@ -78,6 +80,7 @@ class Encoding {
   // changed.
   size_t novelties(const double* raw) const;
   void raw_to_features(const double* raw, size_t count, double* features) const;
+
   void features_to_point(const double* features, double* point) const;
   void point_to_features(const double* point, double* features) const;
   // Moves a mean of points to where the metric's centers lie. False if it has no direction.

@@ -15,6 +15,9 @@ namespace {
 constexpr size_t kMostValues = 12;
 // Each step leaves about the share of the cells that is missing of the error in the covariance.
 constexpr int kSteps = 6;
+// Each value of a category is taken to come in this many more rows, where it says nothing. A value that few
+// rows have would otherwise explain those rows by itself, whatever had first been guessed for their gaps.
+constexpr double kSilentRows = 16;
 // A drawn value is that of one of this many rows with the nearest predictions.
 constexpr ptrdiff_t kNearDonors = 16;
 
@@ -59,22 +62,21 @@ GapModel::GapModel(const Features& features, Array<double> mean, const Array<dou
 void GapModel::set_covariance(const Matrix& of_inputs, double count) {
   const size_t size = inputs_.size();
   Array<double> factor(size * (size + 1) / 2);
-  const auto factor_with = [&](double ridge) {
-    for (size_t i = 0, at = 0; i < size; ++i) {
-      for (size_t j = 0; j <= i; ++j) factor[at++] = of_inputs[i][j] * (i == j ? 1 + ridge : 1);
+  Array<double> floors(size);
+  for (const auto [first, values] : categories_) {
+    for (size_t i = 0; i < size; ++i) {
+      if (inputs_[i] >= first && inputs_[i] < first + values)
+        floors[i] = kCategoryFactor * kCategoryFactor * std::min(kSilentRows / count, 0.01);
     }
-    return invert_cholesky_factor(factor.data(), size);
-  };
-  // The fewer rows for each input, the less of their correlations is real.
-  const double least = 1e-6 + std::pow(static_cast<double>(size) / count, 2);
-  double ridge = least;
-  // Covariances of different pairs of rows may contradict each other. Barely mended, they would predict
-  // wildly.
-  while (!factor_with(ridge)) {
-    if ((ridge *= 4) > 1e6)
-      throw_unsolved("predict missing values: their covariance is not positive definite");
   }
-  if (ridge > least) factor_with(2 * ridge);
+  // The fewer rows for each input, the less of their correlations is real.
+  const double ridge = 1e-6 + std::pow(static_cast<double>(size) / count, 2);
+  for (size_t i = 0, at = 0; i < size; ++i) {
+    for (size_t j = 0; j <= i; ++j)
+      factor[at++] = of_inputs[i][j] + (i == j ? ridge * of_inputs[i][i] + floors[i] : 0);
+  }
+  if (!invert_cholesky_factor(factor.data(), size))
+    throw_unsolved("predict missing values: their covariance is not positive definite");
   precision_ = Matrix(size, size);
   for (size_t r = 0; r < size; ++r) {
     const double* row = &factor[r * (r + 1) / 2];
@@ -83,19 +85,6 @@ void GapModel::set_covariance(const Matrix& of_inputs, double count) {
   for (size_t i = 0; i < size; ++i) {
     for (size_t j = 0; j < i; ++j) precision_[j][i] = precision_[i][j];
   }
-}
-
-GapModel GapModel::of_moments(const Features& features, Array<double> mean, const Covariance& covariance,
-                              double count) {
-  Array<double> variances(mean.size());
-  for (size_t f = 0; f < mean.size(); ++f) variances[f] = covariance(f, f);
-  GapModel model(features, std::move(mean), variances);
-  Matrix of_inputs(model.inputs_.size(), model.inputs_.size());
-  for (size_t i = 0; i < of_inputs.rows(); ++i) {
-    for (size_t j = 0; j <= i; ++j) of_inputs[i][j] = covariance(model.inputs_[i], model.inputs_[j]);
-  }
-  model.set_covariance(of_inputs, count);
-  return model;
 }
 
 GapModel GapModel::of_rows(Context& context, const Features& features, const Matrix& rows,

@@ -35,11 +35,7 @@ class GapModel {
         column_widths;  // by feature: how many numbers share its column, which is 0 for a category
   };
 
-  // The covariance, of `count` rows, is asked for its lower triangle.
-  using Covariance = std::function<double(size_t, size_t)>;
-  static GapModel of_moments(const Features& features, Array<double> mean, const Covariance& covariance,
-                             double count);
-  // By expectation-maximization on a sample. Only such a model draws.
+  // By expectation-maximization on a sample. A model that has been stored no longer draws.
   static GapModel of_rows(Context& context, const Features& features, const Matrix& rows,
                           const Array<double>& weights);
 

@@ -29,11 +29,13 @@ std::optional<ScoreRanks> rank_witnesses(Sketch& sketch, const Model& model, con
   Scratch scratch;
   Array<double> point(model.encoding.width());
   Array<std::pair<double, double>> scores;
-  sketch.for_each_witness([&](const double* raw, double weight) {
-    model.encoding.raw_to_points(raw, 1, point.data());
-    anomalies.anomaly_scores(model.encoding, point.data(), 1, {}, &scores.emplace_back(0, weight).first,
-                             scratch);
-  });
+  const RowBatch rows = sketch.witnesses();
+  for (size_t i = 0; i < rows.size(); ++i) {
+    sketch.context().poll();
+    model.encoding.raw_to_points(rows.values[i], 1, point.data());
+    anomalies.anomaly_scores(model.encoding, point.data(), 1, {},
+                             &scores.emplace_back(0, rows.weights[i]).first, scratch);
+  }
   return scores.empty() ? std::nullopt : std::optional(ScoreRanks(std::move(scores)));
 }
 

@@ -57,6 +57,14 @@ void subtract_origin(const double* rows, size_t count, size_t width, const doubl
   }
 }
 
+void city_block_distances(const double* HWY_RESTRICT columns, size_t count, size_t width,
+                          const double* HWY_RESTRICT point, double* HWY_RESTRICT out) {
+  std::fill_n(out, count, 0.0);
+  for (size_t j = 0; j < width; ++j, columns += count) {
+    for (size_t i = 0; i < count; ++i) out[i] += std::abs(columns[i] - point[j]);
+  }
+}
+
 void divide(double* values, size_t count, double divisor) {
   for_columns(count, [&](auto d, size_t j) HWY_ATTR {
     hn::StoreU(hn::Div(hn::LoadU(d, values + j), hn::Set(d, divisor)), d, values + j);
@@ -228,6 +236,7 @@ HWY_EXPORT(narrow_offsets);
 HWY_EXPORT(select_rows);
 HWY_EXPORT(subtract_origin);
 HWY_EXPORT(divide);
+HWY_EXPORT(city_block_distances);
 HWY_EXPORT(tidy_values);
 HWY_EXPORT(add_by_label);
 HWY_EXPORT(add_weighted_rows);
@@ -261,6 +270,11 @@ size_t select_rows(const double* rows, size_t count, size_t width, const double*
 void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
                      size_t out_stride) {
   HWY_DYNAMIC_DISPATCH(subtract_origin)(rows, count, width, origin, out, out_stride);
+}
+
+void city_block_distances(const double* columns, size_t count, size_t width, const double* point,
+                          double* out) {
+  HWY_DYNAMIC_DISPATCH(city_block_distances)(columns, count, width, point, out);
 }
 
 void divide(double* values, size_t count, double divisor) {

@@ -29,6 +29,10 @@ void subtract_origin(const double* rows, size_t count, size_t width, const doubl
 
 void divide(double* values, size_t count, double divisor);
 
+// out[i] = the sum over j of |columns[j][i] - point[j]|, for `count` points that are stored by column.
+void city_block_distances(const double* columns, size_t count, size_t width, const double* point,
+                          double* out);
+
 // Turns -0 into 0, and returns the largest magnitude; it is not finite if any value is not.
 double tidy_values(double* values, size_t count);
 

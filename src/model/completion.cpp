@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "kernels/product.h"
 #include "model/capabilities.h"
@@ -33,6 +34,23 @@ std::vector<double> scaled_with_gaps(const Encoding& encoding, std::span<const d
     if (std::isnan(raw[encoding.features()[f].slot])) scaled[f] = kMissing;
   }
   return scaled;
+}
+
+// Far values are bent for the gap model. Undoing that can blow a prediction up, where a sum of far values
+// would be right as it is. Without the bend, a wild code would. So of the two predictions, the one nearer to
+// the mean counts.
+void temper(const Encoding& encoding, std::span<const double> raw, std::vector<double>& values) {
+  std::vector<Encoding::Feature> straight = encoding.features();
+  std::vector<double> scaled = scaled_with_gaps(encoding, raw);
+  for (auto [feature, coordinate] : std::views::zip(straight, scaled)) {
+    feature.bend = {};
+    if (!feature.is_category && !std::isnan(coordinate)) coordinate = feature.coordinate(raw[feature.slot]);
+  }
+  encoding.gap_model().fill(scaled.data(), GapModel::Fill::kExpected);
+  for (auto [feature, coordinate, value] : std::views::zip(straight, scaled, values)) {
+    if (!feature.is_category && std::abs(coordinate) < std::abs(feature.coordinate(value)))
+      value = feature.value_at(coordinate);
+  }
 }
 
 // A category takes its likeliest value other than NULL.
@@ -89,6 +107,7 @@ std::vector<std::vector<double>> completions(const Model& model, std::span<const
   std::vector<double> values(encoding.features().size());
   if (encoding.predicts()) {
     encoding.raw_to_features(raw.data(), 1, values.data());
+    if (encoding.layout().scale() == Scale::kAuto) temper(encoding, raw, values);
     rows.push_back(filled_with(encoding, raw, values));
   }
   std::vector<double> scaled = scaled_with_gaps(encoding, raw);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/hash.h"
+#include "rows/row_hash.h"
 
 namespace pgu {
 namespace {
@@ -16,11 +17,7 @@ RowBatch draw_raw_rows(const RowStore& store, const Layout& layout, size_t featu
   const size_t slots = layout.slots();
   const auto wanted = static_cast<double>(std::min(kSampleRows, kSampleValues / features));
   const double least_chance = wanted / static_cast<double>(store.rows());
-  std::vector<uint64_t> salts;
-  for (size_t slot = 0; slot < slots && least_chance < 1; ++slot) {
-    const std::string name = lowered(layout.slot_name(slot));
-    salts.push_back(hash_bytes(name.data(), name.size()));
-  }
+  const std::optional<RowHash> hash = least_chance < 1 ? std::optional(RowHash(layout)) : std::nullopt;
   RowBatch sample(slots);
   std::vector<RowBatch> parts;
   const auto visit = [&](size_t part, RowStore::StoredTile tile) {
@@ -28,10 +25,7 @@ RowBatch draw_raw_rows(const RowStore& store, const Layout& layout, size_t featu
       const double* row = tile.rows.values[i];
       const double chance =
           std::clamp(wanted * tile.rows.weights[i] / store.weight(), std::min(least_chance, 1.0), 1.0);
-      uint64_t hash = 0;
-      for (size_t slot = 0; slot < slots && chance < 1; ++slot)
-        hash += mix_bits(salts[slot] + std::bit_cast<uint64_t>(row[slot]));
-      if (chance < 1 && to_unit_interval(hash) >= chance) continue;
+      if (chance < 1 && to_unit_interval((*hash)(row)) >= chance) continue;
       parts[part].values.append(row);
       parts[part].weights.push_back(tile.rows.weights[i] / chance);
     }
@@ -135,11 +129,15 @@ Encoding measure_encoding(Context& context, const InputSummary& input, const Row
         plans[p].scale.deviation({first / slot.weight, second / slot.weight}, slot.squares / slot.weight)};
   }
   Encoding encoding(input, totals.stats, store.weight(), scales);
-  if (!encoding.predicts()) return encoding;
+  add_gap_model(context, sample, encoding);
+  return encoding;
+}
+
+void add_gap_model(Context& context, const RowBatch& sample, Encoding& encoding) {
+  if (!encoding.predicts()) return;
   Matrix scaled(sample.size(), encoding.features().size());
   for (size_t i = 0; i < sample.size(); ++i) encoding.raw_to_scaled(sample.values[i], scaled[i]);
   encoding.set_gap_model(GapModel::of_rows(context, encoding.gap_features(), scaled, sample.weights));
-  return encoding;
 }
 
 }  // namespace pgu

@@ -1,26 +1,27 @@
 #pragma once
 
 #include "features/conversion.h"
+#include "rows/row_hash.h"
 #include "rows/row_store.h"
 
 namespace pgu {
 
-// The distinct raw rows with the lowest hashes, and their weights. It does not depend on the order of the
-// rows, nor on how parallel workers have shared them.
+// A few thousand distinct raw rows, those with the lowest hashes, and their weights. It does not depend on
+// the order of the rows, nor on how parallel workers have shared them.
 class HashSample {
  public:
-  HashSample(Context& context, RecordFormat format) : rows_(context, format) {}
+  HashSample(Context& context, size_t slots) : rows_(context, {slots, false}) {}
 
-  void add(const double* raw, double weight);
-  void add(const RowBatch& rows);
-  void reformat(RecordFormat format, const Conversion& conversion);
-  void for_each_row(const std::function<void(const double* raw, double weight)>& visit);
+  void add(const Layout& layout, const RowBatch& rows);
+  void convert(const Conversion& conversion);
+  RowBatch rows(const Layout& layout);
 
  private:
-  size_t capacity() const;
-  void thin();
+  uint64_t hash(const Layout& layout, const double* raw);
+  void thin(const Layout& layout);
 
   RowStore rows_;
+  std::optional<RowHash> by_name_;
   uint64_t highest_hash_ = UINT64_MAX;
   size_t added_ = 0;
 };

@@ -4,8 +4,7 @@
 #include <numeric>
 
 #include "base/envelope.h"
-#include "kernels/product.h"
-#include "linalg/dense.h"
+#include "rows/measure_encoding.h"
 #include "rows/sampling.h"
 
 namespace pgu {
@@ -13,7 +12,7 @@ namespace pgu {
 Sketch::Sketch(Context& context, std::shared_ptr<const Layout> layout)
     : MergingCollector(context, std::move(layout)),
       pending_format_(format()),
-      witnesses_(context, {format().width, false}) {}
+      witnesses_(context, format().width) {}
 
 Sketch::Sketch(Context& context, std::shared_ptr<const Layout> layout, std::optional<size_t> rows,
                uint64_t seed)
@@ -93,7 +92,7 @@ void Sketch::flush() {
 // Leaves `rows` empty.
 void Sketch::add_batch(RowBatch& rows) {
   weight_ += std::reduce(rows.weights.begin(), rows.weights.end());
-  if (!sample_) witnesses_.add(rows);
+  if (!sample_) witnesses_.add(layout(), rows);
   std::optional<RowBatch> unlogged;
   if (sample_ && !layout().log_slots().empty()) unlogged = rows;
   layout().apply_log(rows.values);
@@ -114,11 +113,11 @@ void Sketch::for_each_pending(const std::function<void(RowBatch&)>& visit) const
   });
 }
 
-void Sketch::for_each_witness(const std::function<void(const double*, double)>& visit) {
-  if (pending_.rows() == 0) return witnesses_.for_each_row(visit);
-  HashSample of_few_rows(context(), {layout().slots(), false});
-  for_each_pending([&](const RowBatch& rows) { of_few_rows.add(rows); });
-  of_few_rows.for_each_row(visit);
+RowBatch Sketch::witnesses() {
+  if (pending_.rows() == 0) return witnesses_.rows(layout());
+  HashSample of_few_rows(context(), layout().slots());
+  for_each_pending([&](const RowBatch& rows) { of_few_rows.add(layout(), rows); });
+  return of_few_rows.rows(layout());
 }
 
 void Sketch::reformat(const Conversion& conversion) {
@@ -126,7 +125,7 @@ void Sketch::reformat(const Conversion& conversion) {
   if (keeps_stats()) stats_.convert(conversion, weight_);
   if (products_) products_->convert(conversion);
   if (sample_) sample_->reformat(format(), conversion);
-  witnesses_.reformat({format().width, false}, conversion);
+  witnesses_.convert(conversion);
   input_.estimated |= conversion.needs_rows() && products_;
   pending_format_ = format();
 }
@@ -144,9 +143,8 @@ void Sketch::absorb(Sketch& other) {
     other.sample_->for_each_batch([&](const RowBatch& rows) { sample_->add(layout(), stats_, rows); });
   }
   if (!sample_ && other.sample_)
-    other.sample_->for_each_batch([&](const RowBatch& rows) { witnesses_.add(rows); });
-  if (!sample_ && !other.sample_)
-    other.for_each_witness([&](const double* raw, double weight) { witnesses_.add(raw, weight); });
+    other.sample_->for_each_batch([&](const RowBatch& rows) { witnesses_.add(layout(), rows); });
+  if (!sample_ && !other.sample_) witnesses_.add(layout(), other.witnesses());
   weight_ += other.weight_;
 
   if (other.keeps_products_) {
@@ -188,14 +186,7 @@ std::optional<std::pair<Encoding, Moments>> Sketch::encode_few_rows() {
     const double factor = std::sqrt(set.weights[i] / weight);
     for (size_t j = 0; j < rows.columns(); ++j) rows[i][j] = (rows[i][j] - moments.mean[j]) * factor;
   }
-  if (encoding.predicts()) {
-    const Matrix columns = transposed(rows);
-    const auto covariance = [&](size_t a, size_t b) {
-      return kernels::dot(columns[a], columns[b], columns.columns());
-    };
-    encoding.set_gap_model(GapModel::of_moments(encoding.gap_features(), moments.mean, covariance,
-                                                effective_count(weight, input_.rows)));
-  }
+  if (encoding.predicts()) add_gap_model(context(), witnesses(), encoding);
   return std::pair(std::move(encoding), std::move(moments));
 }
 
@@ -206,10 +197,7 @@ std::pair<Encoding, Moments> Sketch::encode(bool takes_few_rows) {
   flush();
   Encoding encoding(input_, stats_, weight_);
   Moments moments = products().moments(encoding);
-  if (encoding.predicts())
-    encoding.set_gap_model(GapModel::of_moments(
-        encoding.gap_features(), moments.mean, [&](size_t a, size_t b) { return moments.covariance[a][b]; },
-        effective_count(weight_, input_.rows)));
+  if (encoding.predicts()) add_gap_model(context(), witnesses(), encoding);
   return {std::move(encoding), std::move(moments)};
 }
 
@@ -273,10 +261,9 @@ std::string Sketch::write() {
     envelope.section("SAMP", [&](ByteWriter& out) { sample_->write(out, {weight_, input_.rows}); });
   if (!sample_) {
     envelope.section("WITN", [&](ByteWriter& out) {
-      witnesses_.for_each_row([&](const double* raw, double weight) {
-        out.put(weight);
-        out.put_raw(raw, layout().slots() * sizeof(double));
-      });
+      const RowBatch rows = witnesses();
+      out.put_values(rows.weights);
+      out.put_values(rows.values);
     });
   }
   return envelope.finish();
@@ -327,12 +314,11 @@ std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes, b
   // Only a parallel worker's state has these, so they need no checks.
   if (!announced && envelope.has("WITN")) {
     envelope.section("WITN", [&](ByteReader& in) {
-      Array<double> raw(layout.slots());
-      while (in.remaining() > 0) {
-        const double weight = in.get_number();
-        std::ranges::copy(in.get_raw(raw.size() * sizeof(double)), reinterpret_cast<char*>(raw.data()));
-        sketch->witnesses_.add(raw.data(), weight);
-      }
+      RowBatch rows(layout.slots());
+      rows.weights = in.get_numbers(in.remaining() / sizeof(double) / (layout.slots() + 1));
+      rows.values.resize_rows(rows.size());
+      std::ranges::copy(in.get_raw(rows.values.bytes()), reinterpret_cast<char*>(rows.values.data()));
+      sketch->witnesses_.add(layout, rows);
       return true;
     });
   }

@@ -27,8 +27,8 @@ class Sketch : public MergingCollector {
   double weight() const;
   // Only without a sample.
   std::pair<Encoding, Moments> encode(bool takes_few_rows = false);
-  // Likewise. Visits a few thousand raw rows, enough to rank scores by.
-  void for_each_witness(const std::function<void(const double* raw, double weight)>& visit);
+  // Likewise: a sample of the raw rows, for predicting gaps and for ranking scores.
+  RowBatch witnesses();
   Value::Object info();
 
  private:

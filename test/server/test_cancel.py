@@ -20,8 +20,8 @@ WIDE_PCA = "SELECT pca_fit(v) FROM wide"
 LONG_QUERIES = [
     (MANY_RESTARTS, [20, 200, 1000]),
     (WIDE_PCA, [200, 1000, 2500]),
-    ("SELECT pca_fit(v) FROM wide WHERE g <= 300", [600, 1200]),
-    ("SELECT pca_fit(v, 128) FROM wide, generate_series(1, 50) n WHERE g <= 300 GROUP BY n", [1200, 1800]),
+    ("SELECT pca_fit(v) FROM wide WHERE g <= 2500", [600, 1200]),
+    ("SELECT pca_fit(v, 128) FROM wide, generate_series(1, 300) n WHERE g <= 300 GROUP BY n", [1200, 1800]),
     ("SELECT factor_fit(v, 200) FROM wide WHERE g <= 300", [600, 1500]),
     ("SELECT ica_fit(v[1:600]) FROM wide", [300, 1500]),
     ("""SELECT kmeans_agg(v, NULL, '{"k_max": 20000}') FROM narrow""", [300, 1500]),
@@ -38,6 +38,17 @@ LONG_QUERIES = [
     ("SELECT sum((umap_project((SELECT umap_fit(v) FROM wide WHERE g <= 300), v))[1]) FROM wide, narrow n(u)", [1500]),
     ("""SELECT lle_fit(v, 2, '{"landmarks": 25000}') FROM narrow""", [300, 2000]),
     ("SELECT sum((lle_project((SELECT lle_fit(v) FROM wide WHERE g <= 300), v))[1]) FROM wide, narrow n(u)", [1500]),
+    ("""SELECT kmeans_agg(v, 1000, '{"balance": true}') FROM narrow""", [1000, 2500]),
+    ("""SELECT kmeans_agg(v, NULL, '{"max_radius": 0.04}') FROM narrow""", [300, 2000]),
+    ("""SELECT gmm_fit(v, 300, '{"stability": true}') FROM narrow""", [2000]),
+    ("SELECT anomaly_fit(v[1:250]) FROM wide, generate_series(1, 1000) n GROUP BY n", [1500]),
+    ("SELECT anomaly_explain((SELECT pca_fit(v) FROM wide WHERE g <= 300), v) FROM wide", [1500]),
+    ("SELECT impute((SELECT pca_fit(v) FROM wide WHERE g <= 300), v[2:] || NULL::real) FROM wide, narrow n(u)", [1000]),
+    (
+        """SELECT rules_agg(t, (a * b * 999)::int, '{"conditions": 16}')
+           FROM (SELECT v[1] AS a, v[2] AS b, v[3] AS c FROM narrow) t""",
+        [100, 1000],
+    ),
     ("SELECT keywords_agg(1, repeat('a few words ', 3000000)) FROM wide", [500]),
     ("SELECT silhouette_agg(v[1:400], g % 3) FROM wide, generate_series(1, 1000) n GROUP BY n", [1000]),
     (

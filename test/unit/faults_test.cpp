@@ -1,5 +1,6 @@
 // A fit that fails at any point leaks nothing, and leaves its context fit for the next one.
 
+#include "labels/rules.h"
 #include "unit/checks.h"
 #include "unit/failing_allocator.h"
 #include "unit/method_cases.h"
@@ -123,6 +124,18 @@ TEST(Faults, WhileMergingSketchesAndFittingFromThem) {
 std::array<Job, 2> window_jobs(const Table& table, double radius) {
   return {[table](Context& context) { return std::format("{}", neighbor_lists(context, table, 2)); },
           [=](Context& context) { return std::format("{}", duplicate_groups(context, table, radius)); }};
+}
+
+TEST(Faults, WhileSearchingForRules) {
+  const Table table = mixed_table(40, 1);
+  const Job job = [&](Context& context) {
+    const Charging charging(&context.pool());
+    rules::Rules finder(context, {{"age"}, {"spend"}});
+    for (size_t i = 0; i < table.rows(); ++i) finder.add(table.values[i]);
+    return finder.result(3).front().sql;
+  };
+  for (const Injection inject : {fail_allocation, refuse_memory, kCancel, kFailWrite, kFailRead})
+    expect_survives(inject, job, {.memory = 0, .growth = 1.02});
 }
 
 TEST(Faults, InWindowFunctions) {

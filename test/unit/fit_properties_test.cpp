@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/disjoint_sets.h"
+#include "model/capabilities.h"
 #include "unit/checks.h"
 #include "unit/method_cases.h"
 
@@ -37,7 +38,17 @@ class EveryMethod : public testing::TestWithParam<MethodCase> {
     return firsts;
   }
 
-  // Cluster numbers; or projections, each over its largest, since some methods keep the features' unit.
+  static Matrix anomaly_scores(const Model& model, const Table& table) {
+    Scratch scratch;
+    Matrix scores(table.rows(), 1);
+    for (size_t i = 0; i < table.rows(); ++i)
+      model.offers<Anomalies>()->anomaly_scores(
+          model.encoding, point_of(model.encoding, table, i).value().data(), 1, {}, scores[i], scratch);
+    return scores;
+  }
+
+  // Cluster numbers; or projections or anomaly scores, each over its largest, since some methods keep the
+  // features' unit.
   static Matrix unitless_scores(const Model& model, const Table& table) {
     if (model.clusters) {
       const std::vector<int> numbers = cluster_numbers(model, table);
@@ -45,7 +56,8 @@ class EveryMethod : public testing::TestWithParam<MethodCase> {
       std::copy(numbers.begin(), numbers.end(), scores.begin());
       return scores;
     }
-    const Matrix scores = projections(model, table);
+    const Matrix scores =
+        model.method == "anomaly" ? anomaly_scores(model, table) : projections(model, table);
     if (model.method == "umap") return same_island(scores);
     double largest = 0;
     for (const double score : scores) largest = std::max(largest, std::abs(score));
@@ -113,7 +125,7 @@ TEST_P(EveryMethod, WeightThreeEqualsThreeRows) {
       EXPECT_EQ(from_weights.feature_centers(), from_copies.feature_centers());
       EXPECT_EQ(cluster_numbers(from_weights, table), cluster_numbers(from_copies, table));
     } else {
-      EXPECT_TRUE(all_close(projections(from_weights, table), projections(from_copies, table), 1e-6));
+      EXPECT_TRUE(all_close(unitless_scores(from_weights, table), unitless_scores(from_copies, table), 1e-6));
     }
   }
 }
@@ -125,7 +137,10 @@ TEST_P(EveryMethod, ShiftingAndRescalingMoveTheModelAlong) {
        {std::pair(1.0, 1e8), {1e3, -5e4}, {1e-90, 0}, {1e90, 0}, {1e80, 1e87}}) {
     SCOPED_TRACE(formatted("times {} plus {}", scale, offset));
     const Table moved = point_table(rescaled(table.values, scale, offset));
-    const Model model = fit_model(connected_call(), moved);
+    FitCall moved_call = connected_call();
+    if (const Value* radius = find_member(moved_call.options, "max_radius"))
+      set_member(moved_call.options, "max_radius", *radius->as<double>() * scale);
+    const Model model = fit_model(moved_call, moved);
     EXPECT_TRUE(all_close(unitless_scores(model, moved), unitless_scores(plain, table), 1e-4));
     if (!model.clusters) continue;
     EXPECT_TRUE(

@@ -1,10 +1,12 @@
 #include "unit/method_cases.h"
 
 #include "model/anomaly.h"
+#include "model/changes.h"
 #include "model/cluster_tree.h"
 #include "model/explain.h"
 #include "model/linear_map.h"
 #include "model/mixture.h"
+#include "model/readable.h"
 
 namespace pgu::test {
 namespace {
@@ -20,6 +22,8 @@ void describe_clusters(const Model& model, Outputs& outputs) {
   model.clusters->for_each_profile_row([&](const ClusterTable::ProfileRow& row) {
     append(outputs, std::array{row.mean, row.deviation, row.overall_mean, row.z});
   });
+  for (const ClusterChange& change : cluster_changes(model, model, never_cancel))
+    outputs.push_back(change.shift);
   const auto* mixture = dynamic_cast<const Mixture*>(model.body.get());
   for (const uint32_t label : model.clusters->labels()) {
     append(outputs, std::array{model.clusters->size(label), model.clusters->share(label)});
@@ -66,6 +70,9 @@ const std::vector<MethodCase>& method_cases() {
   static const std::vector<MethodCase> cases = {
       {"kmeans", {"kmeans", 3}},
       {"kmeans_chosen", {"kmeans", std::nullopt, {{"k_max", 5}}}},
+      {"kmeans_balanced", {"kmeans", 3, {{"balance", true}}}},
+      {"kmeans_within_radius", {"kmeans", 3, {{"max_radius", 6}}}},
+      {"kmeans_stability", {"kmeans", 3, {{"stability", true}}}},
       {"gmm_full", {"gmm", 3, {{"restarts", 1}}}},
       {"gmm_diag", {"gmm", 3, {{"restarts", 1}, {"covariance", "diag"}}}},
       {"gmm_tied", {"gmm", 3, {{"restarts", 1}, {"covariance", "tied"}}}},
@@ -83,6 +90,7 @@ const std::vector<MethodCase>& method_cases() {
       {"umap", {"umap", 2}},
       {"isomap", {"isomap", 2}},
       {"lle", {"lle", 2}},
+      {"anomaly", {"anomaly"}},
   };
   return cases;
 }
@@ -120,6 +128,13 @@ Array<double> all_outputs(const Model& model, const Table& table) {
       Scratch scratch;
       outputs.push_back(anomaly_score(model, *anomalies, raw->data(), point.data(), scratch));
       if (model.ranks) outputs.push_back(model.ranks->share_below(require_finite(outputs.back())));
+      // Explaining scores the row once for each column.
+      if (i < 4) {
+        for (const AnomalyCause& cause : explain_anomaly(model, *anomalies, raw->data(), never_cancel)) {
+          outputs.push_back(cause.contribution);
+          readable_slots(model.encoding, cause.first_slot, cause.expected);
+        }
+      }
     }
   }
   return outputs;

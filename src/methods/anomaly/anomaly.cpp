@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "base/random.h"
 #include "fit/method.h"
@@ -24,7 +25,7 @@ Array<uint32_t> evenly_drawn(const Array<uint32_t>& rows, const Array<double>& w
          drawn.size() < count && (static_cast<double>(drawn.size()) + 0.4567) * step < passed;)
       drawn.push_back(row);
   }
-  drawn.resize(count, rows.back());
+
   return drawn;
 }
 
@@ -43,6 +44,11 @@ Array<uint32_t> from_the_middle_out(const PointSet& sample) {
 std::unique_ptr<Detector> seat_panels(Context& context, const PointSet& sample, uint64_t seed) {
   Array<uint32_t> rows = from_the_middle_out(sample);
   Array<double> weights = sample.weights;
+  double outermost = kOutermostShare * sum_of(weights);
+  for (const uint32_t row : std::views::reverse(rows)) {
+    if ((outermost -= weights[row]) < 0) break;
+    weights[row] = 0;
+  }
   if (rows.size() > kMostExemplars) {
     const Array<uint32_t> drawn = evenly_drawn(rows, weights, kMostExemplars);
     std::ranges::fill(weights, 0);
@@ -71,8 +77,7 @@ ScoreRanks rank_as_fresh(const Dataset& data, const PointSet& sample, const Dete
         for (size_t i = task * kTaskRows; i < std::min((task + 1) * kTaskRows, sample.size()); ++i) {
           // A row that repeats would find its twins.
           const bool is_single = sample.weights[i] < 2 * lightest;
-          scores[i] = {detector.score(data.encoding(), sample.points[i], is_single, scratch),
-                       sample.weights[i]};
+          scores[i] = {detector.score(sample.points[i], is_single, scratch), sample.weights[i]};
         }
       });
   return ScoreRanks(std::move(scores));

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <numeric>
 
-#include "kernels/distance.h"
+#include "kernels/rows.h"
+#include "linalg/dense.h"
 #include "methods/anomaly/tuning.h"
 
 namespace pgu::anomaly {
@@ -14,9 +14,7 @@ Detector::Detector(Matrix exemplars, MatrixOf<uint8_t> seats, Ellipsoid ellipsoi
     : exemplars_(std::move(exemplars)),
       seats_(std::move(seats)),
       ellipsoid_(std::move(ellipsoid)),
-      across_lanes_(Panels<double>::of_rows(exemplars_.data(), exemplars_.rows(), exemplars_.columns())),
-      no_ceiling_(PanelsView<double>::padded(exemplars_.rows()), DBL_MAX),
-      no_weights_(no_ceiling_.size()) {}
+      columns_(transposed(exemplars_)) {}
 
 const BodyKind kDetectorKind(Detector::kTag, Detector::read);
 
@@ -40,31 +38,25 @@ void Detector::write(ByteWriter& out) const {
   ellipsoid_.write(out);
 }
 
-double Detector::score(const Encoding& encoding, const double* point, bool leaves_out,
-                       Scratch& scratch) const {
-  const size_t panels = seats_.columns();
-  scratch.values.resize(no_ceiling_.size() + panels);
-  double* squared = scratch.values.data();
-  double* nearest = squared + no_ceiling_.size();
-  double unused = 0;
-  kernels::capped_distances(across_lanes_.view(), point, 1, no_ceiling_.data(), no_weights_.data(), squared,
-                            0, &unused);
-  if (leaves_out) std::replace(squared, squared + k(), 0.0, *std::max_element(squared, squared + k()));
-  for (size_t panel = 0; panel < panels; ++panel) {
+double Detector::score(const double* point, bool leaves_out, Scratch& scratch) const {
+  scratch.values.resize(k());
+  double* distances = scratch.values.data();
+  kernels::city_block_distances(columns_.data(), k(), columns_.rows(), point, distances);
+  if (leaves_out) std::ranges::replace(scratch.values, 0.0, std::ranges::max(scratch.values));
+  double distance = 0;
+  for (size_t panel = 0; panel < seats_.columns(); ++panel) {
     double least = DBL_MAX;
-    for (size_t seat = 0; seat < seats_.rows(); ++seat) least = std::min(least, squared[seats_[seat][panel]]);
-    nearest[panel] = least;
+    for (size_t seat = 0; seat < seats_.rows(); ++seat)
+      least = std::min(least, distances[seats_[seat][panel]]);
+    distance += least / static_cast<double>(seats_.columns());
   }
-  encoding.to_distances(nearest, panels);
-  const double distance = std::reduce(nearest, nearest + panels) / static_cast<double>(panels);
   // A product, in which the panels count twice: a row between two groups lies in the middle of the ellipsoid.
   return distance * std::sqrt(std::sqrt(1 + ellipsoid_.squared_distance(point, scratch)));
 }
 
 void Detector::anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                               const std::vector<bool>& /*normal*/, double* scores, Scratch& scratch) const {
-  for (size_t i = 0; i < count; ++i)
-    scores[i] = score(encoding, points + i * encoding.width(), false, scratch);
+  for (size_t i = 0; i < count; ++i) scores[i] = score(points + i * encoding.width(), false, scratch);
 }
 
 }  // namespace pgu::anomaly

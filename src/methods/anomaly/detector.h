@@ -5,8 +5,8 @@
 
 namespace pgu::anomaly {
 
-// Scores a point by its mean distance to the nearest row of each of many small panels (Sugiyama and
-// Borgwardt, 2013), and by how far out it lies in the ellipsoid of the innermost rows.
+// Scores a point by its mean city-block distance to the nearest row of each of many small panels (Sugiyama
+// and Borgwardt, 2013), and by how far out it lies in the ellipsoid of the innermost rows.
 class Detector final : public Body, public Anomalies, public Exemplars {
  public:
   static constexpr std::string_view kTag = "PANL";
@@ -22,7 +22,7 @@ class Detector final : public Body, public Anomalies, public Exemplars {
   const Matrix& exemplars() const override { return exemplars_; }
 
   // A training row that `leaves_out` itself is scored as a fresh row would be.
-  double score(const Encoding& encoding, const double* point, bool leaves_out, Scratch& scratch) const;
+  double score(const double* point, bool leaves_out, Scratch& scratch) const;
   void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                       const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
 
@@ -30,9 +30,7 @@ class Detector final : public Body, public Anomalies, public Exemplars {
   Matrix exemplars_;
   MatrixOf<uint8_t> seats_;
   Ellipsoid ellipsoid_;
-  Panels<double> across_lanes_;
-  Array<double> no_ceiling_;
-  Array<double> no_weights_;
+  Matrix columns_;  // the exemplars, transposed
 };
 
 }  // namespace pgu::anomaly

@@ -11,6 +11,8 @@ constexpr size_t kSampleValues = 1000000;
 // A panel is so small that it seldom holds an anomaly, so anomalies cannot vouch for each other. It is large
 // enough to hold a row of most groups that have a tenth of the rows.
 constexpr size_t kPanelRows = 12;
+// The rows farthest from the mean, which are most of the anomalies, get no seat.
+constexpr double kOutermostShare = 0.0999;
 // More only steady the mean.
 constexpr size_t kPanels = 64;
 // The panels share this many different rows, which is what scoring costs.

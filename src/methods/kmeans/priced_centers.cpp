@@ -16,6 +16,9 @@ Matrix lifted_by_price(const Matrix& centers, const Array<double>& prices) {
   return lifted;
 }
 
+PricedCenters::PricedCenters(Context& context, const Matrix& centers, Array<double> prices)
+    : plain_(context, centers), prices_(std::move(prices)), lifted_(lifted_by_price(centers, prices_)) {}
+
 const BodyKind kPricedCentersKind(PricedCenters::kTag, PricedCenters::read);
 
 std::unique_ptr<Body> PricedCenters::read(ByteReader& in, const Encoding& encoding, const Poll& poll) {

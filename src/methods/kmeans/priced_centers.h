@@ -14,8 +14,7 @@ class PricedCenters final : public Clustering, public Anomalies {
  public:
   static constexpr std::string_view kTag = "PRIC";
 
-  PricedCenters(Context& context, const Matrix& centers, Array<double> prices)
-      : plain_(context, centers), prices_(std::move(prices)), lifted_(lifted_by_price(centers, prices_)) {}
+  PricedCenters(Context& context, const Matrix& centers, Array<double> prices);
   static std::unique_ptr<Body> read(ByteReader& in, const Encoding& encoding, const Poll& poll);
 
   std::string_view tag() const override { return kTag; }

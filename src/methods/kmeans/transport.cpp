@@ -11,16 +11,16 @@
 namespace pgu {
 
 Transport::Transport(Context& context, const PointSet& rows, const Matrix& centers, Array<double> prices,
-                     Array<double> others, SizeBounds bounds)
+                     SizeBounds bounds)
     : context_(context),
       rows_(rows),
       centers_(centers),
       bounds_(bounds),
-      others_(std::move(others)),
       prices_(std::move(prices)),
-      excess_(others_),
+      excess_(market()),
       pieces_(market()),
       edges_(market(), market()),
+      queues_(market()),
       parents_(market() + 1) {
   prices_.push_back(0);
   place_rows();
@@ -55,6 +55,7 @@ void Transport::place_rows() {
       costs[c] = squared(row, c);
       if (costs[c] + prices_[c] < least) std::tie(least, own) = std::pair(costs[c] + prices_[c], c);
     }
+    whereabouts_.push_back({static_cast<uint32_t>(pieces_[own].size())});
     pieces_[own].push_back({row, rows_.weights[row], costs[own]});
     excess_[own] += rows_.weights[row];
     for (size_t c = 0; c < market(); ++c) {
@@ -64,12 +65,22 @@ void Transport::place_rows() {
 }
 
 void Transport::refresh(size_t from, size_t to) {
-  Edge edge;
-  for (const Piece& piece : pieces_[from]) {
-    if (const double cost = squared(piece.row, to) - piece.squared; cost < edge.cost)
-      edge = {cost, piece.row};
+  constexpr size_t kQueuedMoves = 64;
+  auto queue = std::ranges::find(queues_[from], to, &Queue::to);
+  if (queue == queues_[from].end()) queue = queues_[from].insert(queue, {to});
+  auto& moves = queue->moves;
+  for (; !moves.empty() && piece_of(from, moves.front().second) == pieces_[from].end(); moves.pop_back())
+    std::ranges::pop_heap(moves, std::greater());
+  if (moves.empty()) {
+    Array<std::pair<double, uint32_t>> all;
+    all.reserve(pieces_[from].size());
+    for (const Piece& piece : pieces_[from])
+      all.emplace_back(squared(piece.row, to) - piece.squared, piece.row);
+    moves.resize(std::min(all.size(), kQueuedMoves));
+    std::ranges::partial_sort_copy(all, moves);
+    queue->limit = all.size() > kQueuedMoves ? moves.back().first : HUGE_VAL;
   }
-  edges_[from][to] = edge;
+  edges_[from][to] = moves.empty() ? Edge() : Edge{moves.front().first, moves.front().second};
 }
 
 inline double Transport::reduced_cost(size_t from, size_t to) const {
@@ -115,7 +126,10 @@ std::optional<size_t> Transport::cheapest_path(size_t source) {
 }
 
 Array<Transport::Piece>::iterator Transport::piece_of(size_t center, uint32_t row) {
-  return std::ranges::find(pieces_[center], row, &Piece::row);
+  Array<Piece>& pieces = pieces_[center];
+  if (whereabouts_[row].was_split) return std::ranges::find(pieces, row, &Piece::row);
+  const uint32_t position = whereabouts_[row].position;
+  return position < pieces.size() && pieces[position].row == row ? pieces.begin() + position : pieces.end();
 }
 
 double Transport::capacity(size_t from, size_t to) {
@@ -130,8 +144,12 @@ void Transport::move(size_t from, size_t to, double weight) {
   if (from == market()) sold_[to] -= weight;
   if (from == market() || to == market()) return;
   const uint32_t row = edges_[from][to].row;
-  if (const auto piece = piece_of(from, row); (piece->weight -= weight) <= crumb_) {
-    *piece = pieces_[from].back();
+  const auto leaving = piece_of(from, row);
+
+  whereabouts_[row].was_split |= (leaving->weight -= weight) > crumb_;
+  if (leaving->weight <= crumb_) {
+    *leaving = pieces_[from].back();
+    whereabouts_[leaving->row].position = static_cast<uint32_t>(leaving - pieces_[from].begin());
     pieces_[from].pop_back();
     for (Edge& edge : std::span(edges_[from], market())) edge.is_stale |= edge.row == row;
   }
@@ -140,7 +158,14 @@ void Transport::move(size_t from, size_t to, double weight) {
     return;
   }
   const double own = squared(row, to);
+  whereabouts_[row].position = static_cast<uint32_t>(pieces_[to].size());
   pieces_[to].push_back({row, weight, own});
+  for (Queue& queue : queues_[to]) {
+    if (const double cost = squared(row, queue.to) - own; cost <= queue.limit) {
+      queue.moves.emplace_back(cost, row);
+      std::ranges::push_heap(queue.moves, std::greater());
+    }
+  }
   for (size_t c = 0; c < market(); ++c) {
     if (const double cost = squared(row, c) - own; cost < edges_[to][c].cost) edges_[to][c] = {cost, row};
   }
@@ -152,6 +177,7 @@ void Transport::solve() {
     context_.poll();
     const auto source = static_cast<size_t>(std::ranges::max_element(excess_) - excess_.begin());
     const std::optional<size_t> target = excess_[source] > crumb_ ? cheapest_path(source) : std::nullopt;
+
     if (!target) return;
     double weight = std::min(excess_[source], -excess_[*target]);
     for (size_t node = *target; node != source; node = parents_[node])
@@ -191,7 +217,7 @@ Transport::Rounded Transport::rounded() && {
     for (const Piece& piece : pieces_[c])
       largest[piece.row] = std::max(largest[piece.row], {piece.weight, c});
   }
-  Rounded result{prices(), others_};
+  Rounded result{prices(), Array<double>(market())};
   const auto [lowest, highest] = std::ranges::minmax(result.prices);
   const double margin = 1e-12 * (highest - lowest) + 1e-10 * error() / sum_of(rows_.weights);
   for (size_t c = 0; c < market(); ++c) {
@@ -200,7 +226,10 @@ Transport::Rounded Transport::rounded() && {
       for (Edge& edge : std::span(edges_[c], leaves ? market() : 0)) edge.is_stale |= edge.row == piece.row;
       return leaves;
     });
-    for (const Piece& piece : pieces_[c]) result.loads[c] += rows_.weights[piece.row];
+    for (const auto [position, piece] : std::views::enumerate(pieces_[c])) {
+      result.loads[c] += rows_.weights[piece.row];
+      whereabouts_[piece.row].position = static_cast<uint32_t>(position);
+    }
   }
   // Bellman and Ford: each cluster lowers its price until all its rows prefer it by the margin.
   bool changed = true;

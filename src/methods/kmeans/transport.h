@@ -17,12 +17,12 @@ struct SizeBounds {
 // split.
 class Transport {
  public:
-  // Starts from `prices`, and solves. `others` is the weight of the rows in each cluster that may not move.
+  // Starts from `prices`, and solves.
   Transport(Context& context, const PointSet& rows, const Matrix& centers, Array<double> prices,
-            Array<double> others, SizeBounds bounds);
+            SizeBounds bounds);
 
   Array<double> prices() const;
-  // Of the rows that may move. A center without any stays.
+  // A center without rows stays.
   Matrix means() const;
   double error() const;
 
@@ -47,6 +47,18 @@ class Transport {
     bool is_stale = false;
   };
 
+  // The next cheapest moves along an edge, as a heap. It holds every piece that costs less than `limit`.
+  struct Queue {
+    size_t to;
+    double limit = -HUGE_VAL;
+    Array<std::pair<double, uint32_t>> moves;
+  };
+  // Where a row's piece is among those of its center, unless the row has been split.
+  struct Whereabouts {
+    uint32_t position;
+    bool was_split = false;
+  };
+
   size_t market() const { return centers_.rows(); }
   double squared(uint32_t row, size_t center) const;
   void place_rows();
@@ -62,12 +74,13 @@ class Transport {
   const PointSet& rows_;
   const Matrix& centers_;
   SizeBounds bounds_;
-  Array<double> others_;
   Array<double> prices_;  // by node
   Array<double> excess_;  // by node
   Array<double> sold_;    // to the market, by cluster
   std::vector<Array<Piece>> pieces_;
   MatrixOf<Edge> edges_;
+  std::vector<std::vector<Queue>> queues_;  // by the cluster that they leave
+  Array<Whereabouts> whereabouts_;
   Array<size_t> parents_;
   double crumb_ = 0;  // a weight that is only rounding
 };

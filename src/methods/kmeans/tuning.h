@@ -87,7 +87,16 @@ constexpr size_t kPriceGrowth = 4;
 // A cluster's size in the next sample is off by about its root. This many times as many rows are allowed to
 // move.
 constexpr double kMovableRoots = 8;
-constexpr int kMostPriceRounds = 10;
+// Those rows cannot spill, and are held several times over.
+constexpr size_t kBorderValues = 500000;
+// Of each cluster. They let the flow go on, roughly, where it needs more than the rows at the borders.
+constexpr size_t kStandIns = 128;
+constexpr int kMostPriceRounds = 12;
+// Many equal rows on a border keep any prices from meeting the bounds. If that costs more than this share of
+// a cluster, the centers are shaken, by one more step of this share of their radius each time.
+constexpr double kRoughBalance = 0.004;
+constexpr double kShake = 0.02;
+constexpr int kMostShakes = 12;
 
 // A bound on the radius.
 
