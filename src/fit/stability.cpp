@@ -9,6 +9,8 @@ namespace {
 
 // With the fit itself, that stays under the cost of ten.
 constexpr int kRefits = 8;
+// Of the rows. Refits on as many as the model had would share the chance clumps that it has settled on.
+constexpr double kDrawnShare = 0.5;
 
 Array<uint32_t> labels_of(Context& context, const Clustering& clustering, const PointSet& sample) {
   const size_t step = tile_rows_for(clustering.work_per_row(), 256);
@@ -30,11 +32,13 @@ PointSet bootstrap(const PointSet& sample, double rows_per_weight, Random& rando
   PointSet drawn{Matrix(0, sample.width())};
   for (size_t i = 0; i < sample.size(); ++i) {
     const double copies = sample.complete ? std::max(sample.weights[i] * rows_per_weight, 1.0) : 1;
-    double count = copies >= kManyCopies ? copies : 0;
-    for (double time = 0; copies < kManyCopies && (time -= std::log(random.uniform())) < copies;) ++count;
+    double count = copies >= kManyCopies ? kDrawnShare * copies : 0;
+    for (double time = 0;
+         copies < kManyCopies && (time -= std::log(random.uniform())) < kDrawnShare * copies;)
+      ++count;
     if (count == 0) continue;
     drawn.points.append(sample.points[i]);
-    drawn.weights.push_back(sample.weights[i] * (count / copies));
+    drawn.weights.push_back(sample.weights[i] * (count / copies / kDrawnShare));
   }
   return drawn.size() > 0 ? drawn : sample;
 }

@@ -36,21 +36,32 @@ std::vector<double> scaled_with_gaps(const Encoding& encoding, std::span<const d
   return scaled;
 }
 
-// Far values are bent for the gap model. Undoing that can blow a prediction up, where a sum of far values
-// would be right as it is. Without the bend, a wild code would. So of the two predictions, the one nearer to
-// the mean counts.
-void temper(const Encoding& encoding, std::span<const double> raw, std::vector<double>& values) {
-  std::vector<Encoding::Feature> straight = encoding.features();
-  std::vector<double> scaled = scaled_with_gaps(encoding, raw);
-  for (auto [feature, coordinate] : std::views::zip(straight, scaled)) {
-    feature.bend = {};
-    if (!feature.is_category && !std::isnan(coordinate)) coordinate = feature.coordinate(raw[feature.slot]);
+// The gap model's prediction, with the knees of each bend moved out by this many spreads.
+std::vector<double> predicted(const Encoding& encoding, std::span<const double> raw, double spreads) {
+  std::vector<Encoding::Feature> features = encoding.features();
+  std::vector<double> values = scaled_with_gaps(encoding, raw);
+  for (auto [feature, value] : std::views::zip(features, values)) {
+    feature.bend.low -= spreads * feature.bend.unit;
+    feature.bend.high += spreads * feature.bend.unit;
+    if (!feature.is_category && !std::isnan(value)) value = feature.coordinate(raw[feature.slot]);
   }
-  encoding.gap_model().fill(scaled.data(), GapModel::Fill::kExpected);
-  for (auto [feature, coordinate, value] : std::views::zip(straight, scaled, values)) {
-    if (!feature.is_category && std::abs(coordinate) < std::abs(feature.coordinate(value)))
-      value = feature.value_at(coordinate);
+  encoding.gap_model().fill(values.data(), GapModel::Fill::kExpected);
+  for (auto [feature, value] : std::views::zip(features, values)) value = feature.value_at(value);
+  return values;
+}
+
+// Bent values no longer add up, and undoing a bend can blow a prediction up. Without any bend, a wild code
+// would. So only very far values are bent here, and of that prediction and the straight one, the one nearer
+// to the mean counts.
+std::vector<double> tempered_prediction(const Encoding& encoding, std::span<const double> raw) {
+  constexpr double kStraightSpreads = 10;
+  std::vector<double> values = predicted(encoding, raw, kStraightSpreads);
+  if (encoding.layout().scale() != Scale::kAuto) return values;
+  for (auto [feature, value, straight] :
+       std::views::zip(encoding.features(), values, predicted(encoding, raw, HUGE_VAL))) {
+    if (!(std::abs(feature.coordinate(value)) <= std::abs(feature.coordinate(straight)))) value = straight;
   }
+  return values;
 }
 
 // A category takes its likeliest value other than NULL.
@@ -104,18 +115,14 @@ std::vector<std::vector<double>> completions(const Model& model, std::span<const
                                              const Poll& poll) {
   const Encoding& encoding = model.encoding;
   std::vector<std::vector<double>> rows;
-  std::vector<double> values(encoding.features().size());
-  if (encoding.predicts()) {
-    encoding.raw_to_features(raw.data(), 1, values.data());
-    if (encoding.layout().scale() == Scale::kAuto) temper(encoding, raw, values);
-    rows.push_back(filled_with(encoding, raw, values));
-  }
+  if (encoding.predicts()) rows.push_back(filled_with(encoding, raw, tempered_prediction(encoding, raw)));
   std::vector<double> scaled = scaled_with_gaps(encoding, raw);
   const auto* components = model.offers<Components>();
   if (components != nullptr) components->fill_gaps(scaled.data(), poll);
   if (components != nullptr || fill_from_nearest(model, scaled)) {
-    for (size_t f = 0; f < values.size(); ++f) values[f] = encoding.features()[f].value_at(scaled[f]);
-    rows.push_back(filled_with(encoding, raw, values));
+    for (auto [feature, value] : std::views::zip(encoding.features(), scaled))
+      value = feature.value_at(value);
+    rows.push_back(filled_with(encoding, raw, scaled));
   }
   return rows;
 }

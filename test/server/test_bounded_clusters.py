@@ -46,9 +46,9 @@ def test_balance_holds_far_past_the_sample_and_across_gaps(db):
 
 def test_many_equal_rows_on_a_border(db):
     db.execute("""
-    CREATE TABLE town AS SELECT ARRAY[sin(g), cos(g * 1.7)] AS v FROM generate_series(1, 3000) g
-    UNION ALL SELECT ARRAY[0, 0] FROM generate_series(1, 100)""")
-    assert totals(db, fit(db, 2, {"balance": True}, rows="town"), rows="town") == pytest.approx([1550] * 2, rel=0.005)
+    CREATE TABLE town AS SELECT ARRAY[sin(g), cos(g * 1.7)] AS v FROM generate_series(1, 12000) g
+    UNION ALL SELECT ARRAY[sin(g * 2.3), cos(g * 0.9)] FROM generate_series(1, 40) g, generate_series(1, 100)""")
+    assert totals(db, fit(db, 8, {"balance": True}, rows="town"), rows="town") == pytest.approx([2000] * 8, rel=0.005)
 
 
 @pytest.mark.parametrize("weight", ["1", "parcels / 3.0"])
