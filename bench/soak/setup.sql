@@ -5,6 +5,10 @@ FROM generate_series(1, 60000) g;
 CREATE INDEX ON t (grp);
 ANALYZE t;
 CREATE TABLE models AS SELECT grp, kmeans_agg(t, 3) AS model FROM t GROUP BY grp;
+CREATE TABLE docs AS
+SELECT id, (ARRAY['late parcel', 'wrong invoice', 'lost password'])[id % 3 + 1] || ' on order x' || id % 500 AS body,
+       ARRAY(SELECT sin(j * j * (id % 12 + 1)) + 0.3 * sin(j * id) FROM generate_series(1, 32) j)::real[] AS embedding
+FROM generate_series(1, 12000) id;
 
 -- Each is run now for its right answer, and again and again under load.
 CREATE TABLE jobs (id serial, query text, answer text);
@@ -18,7 +22,24 @@ INSERT INTO jobs (query) VALUES
   ('SELECT md5(hdbscan_fit(v) || ica_fit(v)) FROM t WHERE grp < 10'),
   ('SELECT sum(cluster_assign(model, t) * id) FROM t JOIN models USING (grp)'),
   ('SELECT kmeans_agg(v[1:2 + id / 59000], 2) FROM t'),
-  ('SELECT sum(cluster_assign(set_byte(model, 99, id % 256), t)) FROM t JOIN models USING (grp)');
+  ('SELECT sum(cluster_assign(set_byte(model, 99, id % 256), t)) FROM t JOIN models USING (grp)'),
+  ('SELECT md5(rules_agg(r, id % 5)::text) FROM (SELECT id, v[1] AS x, v[2] AS y, kind FROM t WHERE grp < 30) r'),
+  ('SELECT md5(kmeans_agg(v, 7, ''{"balance": true}'', 1 + id % 3)) FROM t WHERE grp < 30'),
+  ('SELECT md5(string_agg(why::text, '' '' ORDER BY id, feature))
+    FROM t, anomaly_explain((SELECT anomaly_fit(t) FROM t WHERE grp < 30), t) why WHERE id <= 200'),
+  ('SELECT md5(string_agg(impute(model, ROW(id, grp, ARRAY[v[1], NULL, v[3]], NULL)::t)::text, '' '' ORDER BY id))
+    FROM t JOIN models USING (grp) WHERE id <= 10000'),
+  ('SELECT md5(topic_fit(embedding)) FROM docs WHERE id <= 5000'),
+  ('SELECT md5(string_agg(xy::text, '' '' ORDER BY id))
+    FROM docs, umap_project((SELECT umap_fit(embedding) FROM docs WHERE id <= 2000), embedding) xy WHERE id <= 2500'),
+  ('SELECT md5(keywords_agg(id % 12, body, ''{"language": "english"}'')::text) FROM docs'),
+  ('SELECT md5(string_agg(near::text, '' '' ORDER BY id))
+    FROM (SELECT id, nearest_neighbors(id, embedding, 5) OVER (ORDER BY id) AS near FROM docs) s'),
+  ('SELECT md5(string_agg(id || '':'' || twins, '' '' ORDER BY id))
+    FROM (SELECT id, duplicate_group(embedding, 0.005) OVER (PARTITION BY id % 2) AS twins FROM docs) s'),
+  ('SELECT md5(string_agg(change::text, '' '' ORDER BY a.grp, cluster, previous))
+    FROM models a JOIN models b ON b.grp = a.grp + 20, cluster_changes(a.model, b.model) change'),
+  ('SELECT md5(kmeans_agg(v, 5, ''{"stability": true}'')) FROM t WHERE grp < 10');
 
 CREATE FUNCTION answer(query text) RETURNS text LANGUAGE plpgsql SET client_min_messages = warning AS $$
 DECLARE
