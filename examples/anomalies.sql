@@ -1,16 +1,28 @@
--- Anomalies per device: one mixture for each of 2,000 devices, and one cutoff for all of them.
+-- Anomalies per device, with reasons: one model for each of 200 devices, and one cutoff for all of them.
 
-CREATE TABLE readings (device int, volts float8, amps float8);
-SELECT setseed(0.1);
--- Each device has a voltage of its own, and idles half the time.
-INSERT INTO readings
-SELECT device, 210 + device % 30 + random() + random() + random(), 8 * (g % 2) + random() + random()
-FROM generate_series(1, 2000) device, generate_series(1, 100) g;
+-- Each device has a voltage of its own. It idles half the time, and is warmer under load.
+CREATE TABLE readings AS
+SELECT device_id, 211.5 + device_id % 30 + sin(g) AS volts, 1 + 8 * busy + 0.5 * sin(1.7 * g) AS amps,
+       30 + 25 * busy + 2 * sin(2.9 * g) AS celsius, CASE busy WHEN 1 THEN 'running' ELSE 'idle' END AS state
+FROM generate_series(1, 200) device_id, generate_series(1, 200) g, mod(g, 2) busy;
 
-CREATE TABLE device_models (device int PRIMARY KEY, model bytea NOT NULL);
-INSERT INTO device_models SELECT device, gmm_fit(ARRAY[volts, amps]) FROM readings GROUP BY device;
+CREATE TABLE device_models (device_id int PRIMARY KEY, model bytea NOT NULL);
+INSERT INTO device_models
+SELECT device_id, anomaly_fit(r, NULL, '{"exclude": ["device_id"]}') FROM readings r GROUP BY device_id;
 
--- 238.5 V is ordinary for device 27 and not for device 3. Half load is ordinary for none.
-SELECT device, volts, amps, anomaly_percentile(model, ARRAY[volts, amps]) > 0.99 AS unusual
-FROM (VALUES (27, 238.5, 9), (3, 238.5, 9), (3, 214.5, 1), (3, 214.5, 5)) latest(device, volts, amps)
-JOIN device_models USING (device) ORDER BY device DESC, volts DESC, amps;
+CREATE TABLE latest (id int, LIKE readings);
+INSERT INTO latest VALUES
+  (1, 27, 238.5, 9, 55, 'running'),  -- ordinary for device 27
+  (2, 3, 238.5, 9, 55, 'running'),   -- the same values, but device 3 runs at 214.5 V
+  (3, 3, 214.5, 1, 30, 'idle'),      -- ordinary
+  (4, 3, 214.5, 1, 55, 'idle'),      -- each value is ordinary, but not this heat while idle
+  (5, 3, 214.5, 1, 30, 'fault');     -- a state that was never seen
+
+-- A percentile means the same for every device, so one cutoff serves them all.
+SELECT id, anomaly_percentile(model, l) > 0.99 AS unusual
+FROM latest l JOIN device_models USING (device_id) ORDER BY id;
+
+-- Why? anomaly_explain lists the columns, the most to blame first, each with the value that the others predict.
+SELECT id, why.feature, why.value, why.expected
+FROM latest l JOIN device_models USING (device_id), LATERAL (SELECT * FROM anomaly_explain(model, l) LIMIT 1) why
+WHERE anomaly_percentile(model, l) > 0.99 ORDER BY id;

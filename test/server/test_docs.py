@@ -9,13 +9,51 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```sql" in page.read_text()]
 
-# Lines that each example prints, known from how its data is made.
+# Lines that each example prints, known from how its data is made. One with a backslash is a regular expression.
 EXPECTED = {
-    "segments": ["1|free|500", "2|family|300", "3|basic|800"],
-    "topics": [rf'{topic}\|200\|\{{"(\w+) \d+","\1 \d+","\1 \d+"\}}' for topic in range(1, 6)],
-    "anomalies": ["27|238.5|9|f", "3|238.5|9|t", "3|214.5|1|f", "3|214.5|5|t"],
+    "segments": [
+        # Each kind of customer lies apart, so one condition picks it exactly, and every refit finds it.
+        *(rf'{segment}\|"(age|income|plan)" [<>=]+ \S+\|1\|1' for segment in (1, 2, 3)),
+        *(f"{segment}|1.00" for segment in (1, 2, 3)),
+        "1|free|500",
+        "2|family|300",
+        "3|basic|800",
+        "1|same|0.50|0.31|",
+        "2|same|0.30|0.19|",
+        "3|moved|0.20|0.50|age rose",
+    ],
+    "topics": [
+        r'1\|invoice\|300\|\{("billing \d+",?){3}\}',
+        r'2\|parcel\|250\|\{("shipping \d+",?){3}\}',
+        r'3\|refund\|200\|\{("returns \d+",?){3}\}',
+        r'4\|password\|150\|\{("login \d+",?){3}\}',
+        "100|100",
+        "1|invoice|same",
+        "2|parcel|same",
+        "3|refund|same",
+        "4|password|same",
+        "5|offline|new",
+    ],
+    "anomalies": [
+        *("1|f", "2|t", "3|f", "4|t", "5|t"),
+        # Device 3 runs at 214.5 V, give or take 1, and idles at 30 degrees, give or take 2.
+        r"2\|volts\|238\.5\|21[345](\.\d+)?",
+        r"4\|celsius\|55\|(2[89]|3[012])(\.\d+)?",
+        "5|state|fault|idle",
+    ],
     "signals": ["1|algebra, geometry, logic", "2|reading, vocabulary, writing", "1.00|1.00"],
-    "zones": ["1|13.30|52.51|500|1.8", "2|13.45|52.49|300|1.8", "3|13.41|52.57|200|1.7"],
+    "zones": [
+        "1|13.30|52.51|500|1.8",
+        "2|13.45|52.49|300|1.8",
+        "3|13.41|52.57|200|1.7",
+        "by district|1|1250",
+        "by district|2|750",
+        "by district|3|500",
+        # A third of 2,500 parcels, within 1%.
+        *(rf"even\|{zone}\|(82[5-9]|83\d|84[01])" for zone in (1, 2, 3)),
+    ],
+    # These texts differ between versions of PostgreSQL, but each has several timeouts and costs.
+    "settings": [r"seq_page_cost\|\{.*_cost.*\}", r"statement_timeout\|\{.*_timeout.*\}"],
 }
 
 
@@ -35,6 +73,8 @@ def test_example(example, db, tmp_path):
     assert lines
     for expected in EXPECTED.get(example.stem, []):
         assert any(line == expected or ("\\" in expected and re.fullmatch(expected, line)) for line in lines), lines
+    for plot in tmp_path.glob("**/*.svg"):
+        assert plot.read_text().startswith("<svg"), plot
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
