@@ -36,19 +36,25 @@ HWY_INLINE void product_tile(Strided<T> left, PanelsView<T> right, size_t first,
   constexpr size_t kN = kLanes<T>;
   hn::Vec<Tag<T>> sums[Rows][Vectors];
   const T* columns[Vectors];
-  PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-    columns[v] = right.point(first + v * kN);
-    PGU_UNROLL for (size_t r = 0; r < Rows; ++r) sums[r][v] = hn::Zero(d);
-  }
-  const T* factors = left.data;
-  for (size_t at = 0; at < right.depth * right.kWidth; at += right.kWidth, factors += left.depth_stride) {
+  PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) columns[v] = right.point(first + v * kN);
+  const auto step = [&]<bool First>(size_t t) HWY_ATTR {
     hn::Vec<Tag<T>> loaded[Vectors];
-    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) loaded[v] = hn::Load(d, columns[v] + at);
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) loaded[v] = hn::Load(d, columns[v] + t * right.kWidth);
     PGU_UNROLL for (size_t r = 0; r < Rows; ++r) {
-      const auto factor = hn::Set(d, factors[r * left.row_stride]);
-      PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(factor, loaded[v], sums[r][v]);
+      const auto factor = hn::Set(d, left.data[t * left.depth_stride + r * left.row_stride]);
+      PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[r][v] =
+          First ? hn::Mul(factor, loaded[v]) : hn::MulAdd(factor, loaded[v], sums[r][v]);
+    }
+  };
+  // The tile fills all 16 AVX2 registers. One kept for zeros would spill a sum and halve the speed.
+  if (right.depth > 0) [[likely]] {
+    step.template operator()<true>(0);
+  } else {
+    PGU_UNROLL for (size_t r = 0; r < Rows; ++r) {
+      PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(d);
     }
   }
+  for (size_t t = 1; t < right.depth; ++t) step.template operator()<false>(t);
   PGU_UNROLL for (size_t r = 0; r < Rows; ++r) {
     PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
       T* target = out + r * out_stride + first + v * kN;
