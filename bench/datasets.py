@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 SEED = 1
-FASHION_IMAGES = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
+FASHION_DIRECTORY = Path("/usr/share/datasets/fashion-mnist")
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,18 @@ def topical(rows: int, width: int) -> Dataset:
     return Dataset(f"topics_{rows}_{width}", title, lambda random: draw_topics(random, rows, width))
 
 
-def read_fashion(_: np.random.Generator) -> Array:
-    pixels = np.frombuffer(gzip.decompress(FASHION_IMAGES.read_bytes()), np.uint8, offset=16)
-    return pixels.reshape(-1, 784).astype(np.float32) / np.float32(255)
+def fashion_file(name: str, header: int) -> Array:
+    return np.frombuffer(
+        gzip.decompress((FASHION_DIRECTORY / f"{name}-ubyte.gz").read_bytes()), np.uint8, offset=header
+    )
+
+
+def fashion_images(part: str) -> Array:
+    return fashion_file(f"{part}-images-idx3", 16).reshape(-1, 784).astype(np.float32) / np.float32(255)
+
+
+def fashion_labels(part: str) -> Array:
+    return fashion_file(f"{part}-labels-idx1", 8)
 
 
 def moons(rows: int) -> Dataset:
@@ -110,7 +119,7 @@ EIGHT = blobs(2_000_000, 8, 16, 2)
 THIRTY_TWO = blobs(500_000, 32, 64, 1)
 MIXTURE_8 = blobs(500_000, 8, 16, 2)
 MIXTURE_32 = blobs(200_000, 32, 16, 1)
-FASHION = Dataset("fashion", "Fashion-MNIST, 60k x 784", read_fashion)
+FASHION = Dataset("fashion", "Fashion-MNIST, 60k x 784", lambda _: fashion_images("train"))
 EMBEDDINGS = Dataset("embeddings", "100k x 768 unit vectors", lambda random: draw_embeddings(random, 100_000, 768))
 EMBEDDINGS_256 = Dataset(
     "embeddings_256", "100k x 256 unit vectors", lambda random: draw_embeddings(random, 100_000, 256)
@@ -132,3 +141,6 @@ SIGNALS = Dataset(
     "500k x 8, mixed signals",
     lambda random: np.asarray(draw_signals(random) @ random.standard_normal((8, 8))),
 )
+FASHION_TEST = Dataset("fashion_test", "Fashion-MNIST, 10k other images", lambda _: fashion_images("t10k"))
+SKEWED = Dataset("skewed", "500k x 3, lognormal", lambda random: random.lognormal(size=(500_000, 3)))
+FEW_WIDE = Dataset("few_wide", "300 x 4,096 unit vectors", lambda random: draw_embeddings(random, 300, 4096))

@@ -15,7 +15,8 @@ from sklearn.ensemble import IsolationForest
 from sklearn.metrics import f1_score
 from sklearn.tree import DecisionTreeClassifier
 
-MAINLAND = "SELECT longitude, latitude, 1 + id * 7919 % 100 AS weight FROM real_zipcodes WHERE longitude BETWEEN -125 AND -66 AND latitude BETWEEN 24 AND 50"
+MAINLAND = """SELECT longitude, latitude, 1 + id * 7919 % 100 AS weight FROM real_zipcodes
+              WHERE longitude BETWEEN -125 AND -66 AND latitude BETWEEN 24 AND 50"""
 ANOMALY_FITS = ("anomaly_fit", "kmeans_agg", "gmm_fit", "topic_fit", "pca_fit", "factor_fit", "ica_fit")
 
 
@@ -48,7 +49,9 @@ def territories(metric: str, weight: str, db: Database) -> Row:
     real_data.load_table(db, "zipcodes")
     table = db.derive("mainland", MAINLAND)
     options = json.dumps({"balance": True, "metric": metric})
-    seconds, [(model,)] = db.timed(f"SELECT kmeans_agg(ARRAY[longitude, latitude], 12, %s, {weight}) FROM {table}", [options])
+    seconds, [(model,)] = db.timed(
+        f"SELECT kmeans_agg(ARRAY[longitude, latitude], 12, %s, {weight}) FROM {table}", [options]
+    )
     totals = f"SELECT sum({weight}) AS total FROM {table} GROUP BY cluster_assign(%b, ARRAY[longitude, latitude])"
     least, most = db.run(f"SELECT min(total), max(total) FROM ({totals}) s", [model])[0]
     return {"time": duration(seconds), "result": f"totals from {least:,} to {most:,}"}
@@ -113,7 +116,9 @@ def explanations(fit: str, db: Database) -> Row:
         far = "'unseen'" if kind == "text" else f"(SELECT avg({column}) + 10 * stddev({column}) FROM {table})"
         row = f"to_jsonb(t) || jsonb_build_object('{column}', {far})"
         first = f"SELECT feature FROM anomaly_explain(%b, {row}) LIMIT 1"
-        shares.append(float(db.value(f"SELECT avg((({first}) = '{column}')::int) FROM {table} t WHERE id < 100", [model])))
+        shares.append(
+            float(db.value(f"SELECT avg((({first}) = '{column}')::int) FROM {table} t WHERE id < 100", [model]))
+        )
     return {"result": f"the changed column comes first in {np.mean(shares):.1%}"}
 
 
@@ -122,7 +127,9 @@ def imputation(fit: str, db: Database) -> Row:
     hide = """jsonb_populate_record(t, CASE WHEN id % 5 = 0 THEN '{"gr_liv_area": null}'::jsonb ELSE '{}' END)"""
     hidden = db.derive("ames_hidden", f"SELECT h.* FROM {table} t, {hide} h")
     error = f"(impute((SELECT {fit} FROM {hidden} h), h)).gr_liv_area - t.gr_liv_area"
-    seconds, [(rmse,)] = db.timed(f"SELECT sqrt(avg(({error}) ^ 2)) FROM {hidden} h JOIN {table} t USING (id) WHERE id % 5 = 0")
+    seconds, [(rmse,)] = db.timed(
+        f"SELECT sqrt(avg(({error}) ^ 2)) FROM {hidden} h JOIN {table} t USING (id) WHERE id % 5 = 0"
+    )
     return {"time": duration(seconds), "result": f"RMSE {rmse:.0f}"}
 
 
@@ -133,7 +140,10 @@ def rule_cases() -> Iterator[Case]:
 
 def cluster_cases() -> Iterator[Case]:
     million = datasets.blobs(1_000_000, 2, 20, 10)
-    yield Case(f"balance: {million.title}, k=50", partial(against_plain_fit, million, "kmeans_agg(v, 50, %s)", {"balance": True}))
+    yield Case(
+        f"balance: {million.title}, k=50",
+        partial(against_plain_fit, million, "kmeans_agg(v, 50, %s)", {"balance": True}),
+    )
     yield Case("balance: 1,200 x 2, k=8, against a linear program", against_linear_program)
     for function in "kmeans_agg", "gmm_fit":
         for dataset in datasets.blobs(2000, 4, 5, 3), datasets.MIXTURE_8:
@@ -143,7 +153,9 @@ def cluster_cases() -> Iterator[Case]:
         return
     for metric in "euclidean", "haversine":
         for title, weight in ("count", "1"), ("weight", "weight"):
-            yield Case(f"balance: 12 territories of ZIP codes, {metric}, by {title}", partial(territories, metric, weight))
+            yield Case(
+                f"balance: 12 territories of ZIP codes, {metric}, by {title}", partial(territories, metric, weight)
+            )
     for degrees in 8, 2, 0.5:
         yield Case(f"max_radius: ZIP codes within {degrees} degrees", partial(against_postgis, degrees))
 

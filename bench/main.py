@@ -16,6 +16,7 @@ import methods
 import mixtures
 import quality
 import real_data
+import report
 import scans
 import topics
 import windows
@@ -53,14 +54,11 @@ SECTIONS: dict[str, Section] = {
 CHARTED = ("k-means", "mixtures")
 
 
-def print_row(cells: list[str]) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", default="", help='a regular expression for "section: case"')
     parser.add_argument("--chart", type=Path, help="write the speed-ups to this SVG file")
+    parser.add_argument("--page", type=Path, help="replace the rows that were measured in this Markdown file")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
 
@@ -70,19 +68,16 @@ def main() -> None:
     print(f"PostgreSQL {db.value('SHOW server_version')}, {db.value('SHOW pg_unsupervised.simd')}; {peers}")
     speed_ups = {}
     for title, section in SECTIONS.items():
-        columns: list[str] = []
+        table = report.Table(title)
         for case in section():
             if not re.search(arguments.only, f"{title}: {case.name}"):
                 continue
             row = case.run(db)
-            if not columns:
-                columns = list(row)
-                print(f"\n## {title}\n")
-                print_row(["case", *columns])
-                print_row(["---"] * (len(columns) + 1))
-            print_row([case.name, *(row.get(column, "") for column in columns)])
+            table.add(case.name, row)
             if title in CHARTED:
                 speed_ups[f"{title}: {case.name}"] = float(row["speed-up"].removesuffix("x"))
+        if arguments.page:
+            table.write_into(arguments.page)
     if arguments.chart:
         chart.draw(speed_ups, arguments.chart)
 

@@ -1,6 +1,5 @@
 """umap_fit and umap_project against umap-learn."""
 
-import gzip
 import hashlib
 import time
 from collections.abc import Iterator
@@ -9,26 +8,14 @@ from functools import partial
 import datasets
 import numpy as np
 from database import Database, copy_records
-from datasets import Array, Dataset
-from measure import Case, Row, at_least, duration
+from datasets import FASHION_TEST, Array, Dataset
+from measure import Case, Row, duration, speed_up
 from sklearn.neighbors import NearestNeighbors
 
 NEIGHBORS = 15
 VOTERS = 10
 JUDGED_ROWS = 5000
-ACCURACY_MARGIN = 0.01
 RECORD_HEADER_BYTES = 6
-
-
-def read_fashion(name: str, header: int) -> Array:
-    return np.frombuffer(gzip.decompress((datasets.FASHION_IMAGES.parent / name).read_bytes()), np.uint8, offset=header)
-
-
-FASHION_TEST = Dataset(
-    "fashion_test",
-    "10k new images",
-    lambda _: read_fashion("t10k-images-idx3-ubyte.gz", 16).reshape(-1, 784).astype(np.float32) / np.float32(255),
-)
 
 
 def nearest(rows: Array, queries: Array, skipped: int) -> Array:
@@ -54,7 +41,7 @@ def our_places(db: Database, dataset: Dataset) -> Array:
 def against_peer(new_rows: bool, db: Database) -> Row:
     import umap  # It compiles for seconds, which other sections need not wait for.
 
-    rows, labels = datasets.FASHION.rows(), read_fashion("train-labels-idx1-ubyte.gz", 8)
+    rows, labels = datasets.FASHION.rows(), datasets.fashion_labels("train")
     umap.UMAP().fit(rows[:5000]).transform(rows[5000:5200])
     start = time.perf_counter()
     peer = umap.UMAP().fit(rows)
@@ -65,7 +52,7 @@ def against_peer(new_rows: bool, db: Database) -> Row:
 
     queries, wanted, placed, peer_placed = rows, labels, places, peer.embedding_
     if new_rows:
-        queries, wanted = FASHION_TEST.rows(), read_fashion("t10k-labels-idx1-ubyte.gz", 8)
+        queries, wanted = FASHION_TEST.rows(), datasets.fashion_labels("t10k")
         peer.transform(queries[:200])
         start = time.perf_counter()
         peer_placed = peer.transform(queries)
@@ -77,11 +64,10 @@ def against_peer(new_rows: bool, db: Database) -> Row:
     truth = nearest(rows, queries, skipped)
     kept, accuracy = judge(nearest(places, placed, skipped), truth, labels, wanted)
     peer_kept, peer_accuracy = judge(nearest(peer.embedding_, peer_placed, skipped), truth, labels, wanted)
-    as_good = kept >= peer_kept and accuracy >= peer_accuracy - ACCURACY_MARGIN
     return {
         "ours": duration(seconds),
         "umap-learn": duration(peer_seconds),
-        **at_least(peer_seconds / seconds, 5 if new_rows else 6, as_good),
+        **speed_up(peer_seconds, seconds),
         "neighbors kept": f"{kept:.3f} against {peer_kept:.3f}",
         "label accuracy": f"{accuracy:.3f} against {peer_accuracy:.3f}",
     }

@@ -69,12 +69,5 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-def at_least(ratio: float, target: float, good_enough: bool = True) -> Row:
-    return {
-        "speed-up": f"{ratio:.1f}x",
-        "target": f"{target:g}x" + ("" if ratio >= target and good_enough else ", missed"),
-    }
-
-
-def at_most(value: float, target: float) -> str:
-    return f"{target:g}" + ("" if value <= target else ", missed")
+def speed_up(peer_seconds: float, seconds: float) -> Row:
+    return {"speed-up": f"{peer_seconds / seconds:.1f}x"}

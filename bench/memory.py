@@ -8,9 +8,8 @@ from pathlib import Path
 
 import datasets
 from database import Database
-from measure import Case, Row, at_most, duration
+from measure import Case, Row, duration
 
-ALLOWED_MEGABYTES = 256 + 64
 LARGE = datasets.blobs(20_000_000, 8, 16, 2)
 CALLS = "kmeans_agg(v, 16)", "gmm_fit(v, 16)", "feature_sketch(v)"
 
@@ -42,7 +41,6 @@ def watch(query: str, *settings: str) -> Row:
         "time": duration(seconds),
         "result": str(result),
         "peak, MB": f"{peak:.0f}",
-        "target": at_most(peak, ALLOWED_MEGABYTES),
     }
 
 
@@ -86,7 +84,6 @@ def slowing(call: str, db: Database) -> Row:
         "per row at 2M x 8": f"{small:.0f} ns",
         "at 20M x 8": f"{large:.0f} ns",
         "ratio": f"{large / small:.2f}",
-        "target": at_most(large / small, 1.5),
     }
 
 

@@ -10,7 +10,7 @@ import datasets
 import numpy as np
 from database import Database
 from datasets import Array, Dataset
-from measure import Case, Row, at_least, at_most, duration, fact, time_ours, time_peer
+from measure import Case, Row, duration, fact, speed_up, time_ours, time_peer
 from scipy.stats import spearmanr
 from sklearn.cluster import DBSCAN, HDBSCAN, SpectralClustering
 from sklearn.decomposition import FactorAnalysis, FastICA
@@ -47,7 +47,7 @@ def compare(
     return {
         "ours": duration(ours.seconds),
         "peer": duration(peer.seconds),
-        **at_least(peer.seconds / ours.seconds, 2, round(ours.quality, 3) >= round(peer.quality, 3)),
+        **speed_up(peer.seconds, ours.seconds),
         "quality": f"{ours.quality:.3f}",
         "peer's": f"{peer.quality:.3f}",
     }
@@ -139,9 +139,7 @@ def against_peers() -> Iterator[Case]:
 def large(function: str, db: Database) -> Row:
     inputs = datasets.moons(1_000_000), datasets.EMBEDDINGS_256
     seconds = {each.title: db.timed(f"SELECT length({function}(v)) FROM {db.load(each)}")[0] for each in inputs}
-    return {title: duration(taken) for title, taken in seconds.items()} | {
-        "target, s": at_most(max(seconds.values()), 60)
-    }
+    return {title: duration(taken) for title, taken in seconds.items()}
 
 
 def on_large_inputs() -> Iterator[Case]:

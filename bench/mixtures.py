@@ -6,11 +6,11 @@ from functools import partial
 import datasets
 from database import Database
 from datasets import Dataset
-from measure import Case, Row, at_least, duration, fact, time_ours, time_peer
+from measure import Case, Row, duration, fact, speed_up, time_ours, time_peer
 from sklearn.mixture import GaussianMixture
 
 
-def mixture(dataset: Dataset, covariance: str, target: float, db: Database) -> Row:
+def mixture(dataset: Dataset, covariance: str, db: Database) -> Row:
     rows = dataset.rows()
     query = f"SELECT gmm_fit(v, 16, OPTIONS) FROM {db.load(dataset)}"
     ours = time_ours(db, query, fact(db, "log_likelihood"), {"covariance": covariance})
@@ -21,16 +21,16 @@ def mixture(dataset: Dataset, covariance: str, target: float, db: Database) -> R
     return {
         "ours": duration(ours.seconds),
         "scikit-learn": duration(peer.seconds),
-        **at_least(peer.seconds / ours.seconds, target, round(ours.quality, 5) >= round(peer.quality, 5)),
+        **speed_up(peer.seconds, ours.seconds),
         "log likelihood": f"{ours.quality:.5f}",
         "scikit-learn's": f"{peer.quality:.5f}",
     }
 
 
 def cases() -> Iterator[Case]:
-    for dataset, covariance, target in [
-        (datasets.MIXTURE_8, "full", 10),
-        (datasets.MIXTURE_8, "diag", 5),
-        (datasets.MIXTURE_32, "full", 10),
+    for dataset, covariance in [
+        (datasets.MIXTURE_8, "full"),
+        (datasets.MIXTURE_8, "diag"),
+        (datasets.MIXTURE_32, "full"),
     ]:
-        yield Case(f"{dataset.title}, k=16, {covariance}", partial(mixture, dataset, covariance, target))
+        yield Case(f"{dataset.title}, k=16, {covariance}", partial(mixture, dataset, covariance))

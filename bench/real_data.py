@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from database import Database
-from datasets import FASHION_IMAGES, Array
+from datasets import Array, fashion_images, fashion_labels
 from measure import Case, Row
 from sklearn import datasets
 from sklearn.decomposition import TruncatedSVD
@@ -107,9 +107,7 @@ def labelled_rows(name: str) -> tuple[Array, Array]:
     if name == "digits":
         return datasets.load_digits().data, datasets.load_digits().target
     if name == "fashion":
-        images = np.frombuffer(gzip.decompress(FASHION_IMAGES.read_bytes()), "u1", offset=16).reshape(-1, 784)
-        labels = gzip.decompress(FASHION_IMAGES.with_name("train-labels-idx1-ubyte.gz").read_bytes())
-        return images[:MOST_ROWS].astype("f4"), np.frombuffer(labels, "u1", offset=8)[:MOST_ROWS]
+        return fashion_images("train")[:MOST_ROWS], fashion_labels("train")[:MOST_ROWS]
     header, rows = read_csv(folder("text") / f"{name}.csv.gz")
     counts = TfidfVectorizer(sublinear_tf=True, min_df=2).fit_transform([row[header.index("text")] for row in rows])
     vectors = TruncatedSVD(256, random_state=0).fit_transform(counts)

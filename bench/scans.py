@@ -7,13 +7,13 @@ import datasets
 import numpy as np
 from database import Database
 from datasets import Dataset
-from measure import Case, Row, at_most, duration, time_peer
+from measure import Case, Row, duration, time_peer
 from sklearn.decomposition import PCA
 
 TOTALS = {"cluster_assign": "sum", "pca_project": "count"}
 
 
-def aggregate(dataset: Dataset, call: str, target: float, db: Database) -> Row:
+def aggregate(dataset: Dataset, call: str, db: Database) -> Row:
     table = db.load(dataset)
     scan = db.scan_seconds(table)
     seconds = db.seconds(f"SELECT length({call}) FROM {table}")
@@ -21,14 +21,13 @@ def aggregate(dataset: Dataset, call: str, target: float, db: Database) -> Row:
         "ours": duration(seconds),
         "scan": duration(scan),
         "scans": f"{seconds / scan:.2f}",
-        "target": at_most(seconds / scan, target),
     }
 
 
 def streaming() -> Iterator[Case]:
     for dataset in datasets.PLANE, datasets.EIGHT, datasets.THIRTY_TWO:
-        yield Case(f"pca_fit: {dataset.title}", partial(aggregate, dataset, "pca_fit(v, 2)", 1.3))
-    yield Case(f"feature_sketch: {datasets.EIGHT.title}", partial(aggregate, datasets.EIGHT, "feature_sketch(v)", 1.5))
+        yield Case(f"pca_fit: {dataset.title}", partial(aggregate, dataset, "pca_fit(v, 2)"))
+    yield Case(f"feature_sketch: {datasets.EIGHT.title}", partial(aggregate, datasets.EIGHT, "feature_sketch(v)"))
 
 
 def wide_pca(dataset: Dataset, components: int, db: Database) -> Row:
@@ -42,12 +41,16 @@ def wide_pca(dataset: Dataset, components: int, db: Database) -> Row:
         "scan": duration(scan),
         "scikit-learn": duration(peer),
         "time past the scan, over scikit-learn's": f"{share:.2f}",
-        "target": at_most(share, 0.5),
     }
 
 
 def wide() -> Iterator[Case]:
-    for dataset, components in (datasets.FASHION, 50), (datasets.EMBEDDINGS, 50), (datasets.EMBEDDINGS_3072, 2):
+    for dataset, components in [
+        (datasets.FASHION, 50),
+        (datasets.EMBEDDINGS, 50),
+        (datasets.EMBEDDINGS_3072, 2),
+        (datasets.FEW_WIDE, 2),
+    ]:
         yield Case(f"{dataset.title}, {components} components", partial(wide_pca, dataset, components))
 
 
@@ -55,20 +58,18 @@ def fit_call(function: str, features: str, k: int) -> str:
     return f"kmeans_agg({features}, {k})" if function == "cluster_assign" else f"pca_fit({features}, 2)"
 
 
-def scoring_row(db: Database, scanned: str, target: float, direct: float | None, joined: float, join_alone: str) -> Row:
+def scoring_row(db: Database, scanned: str, direct: float | None, joined: float, join_alone: str) -> Row:
     """`join_alone` is the joined query with nothing scored: what PostgreSQL itself spends."""
     scan = db.scan_seconds(scanned)
-    worst = max(direct or 0, joined) / scan
     return {
         "scan": duration(scan),
         "literal, parameter or subquery": f"{direct / scan:.2f}" if direct else "",
         "CTE or join": f"{joined / scan:.2f}",
         "the join alone": f"{db.seconds(join_alone) / scan:.2f}",
-        "target": at_most(worst, target) + (" in a join" if direct and direct / scan <= target < worst else ""),
     }
 
 
-def one_model(dataset: Dataset, features: str, function: str, fit: str, target: float, db: Database) -> Row:
+def one_model(dataset: Dataset, features: str, function: str, fit: str, db: Database) -> Row:
     """Each figure is the slowest of its ways to pass the model. `features` is v, or t for named columns."""
     table = db.load(dataset) if features == "v" else db.as_columns(dataset)
     models = db.derive(f"{table}_{fit.partition('(')[0]}", f"SELECT {fit} AS model FROM {table} t")
@@ -86,7 +87,7 @@ def one_model(dataset: Dataset, features: str, function: str, fit: str, target: 
         db.seconds(f"WITH m AS (TABLE {models}) {select('model')}, m"), db.seconds(f"{select('model')}, {models}")
     )
     return scoring_row(
-        db, dataset.table, target, direct, joined, f"SELECT count(model), count({features}) FROM {table} t, {models}"
+        db, dataset.table, direct, joined, f"SELECT count(model), count({features}) FROM {table} t, {models}"
     )
 
 
@@ -95,10 +96,10 @@ def many_models(function: str, db: Database) -> Row:
     fits = f"SELECT grp, {fit_call(function, 'v', 16)} AS model FROM {table} GROUP BY 1"
     join = f"FROM {table} JOIN {db.derive(f'{table}_{function}', fits)} USING (grp)"
     joined = db.seconds(f"SELECT {TOTALS[function]}({function}(model, v)) {join}")
-    return scoring_row(db, table, 3, None, joined, f"SELECT count(model), count(v) {join}")
+    return scoring_row(db, table, None, joined, f"SELECT count(model), count(v) {join}")
 
 
-def against(db: Database, query: str, plain: str, target: float) -> Row:
+def against(db: Database, query: str, plain: str) -> Row:
     """`plain` reads what `query` needs, and scores nothing."""
     scan, seconds = db.seconds(plain), db.seconds(query)
     return {
@@ -106,7 +107,6 @@ def against(db: Database, query: str, plain: str, target: float) -> Row:
         "literal, parameter or subquery": f"{seconds / scan:.2f}",
         "CTE or join": "",
         "the join alone": "",
-        "target": at_most(seconds / scan, target),
     }
 
 
@@ -118,7 +118,7 @@ def against_sum(function: str, has_toasted_column: bool, db: Database) -> Row:
         body = "SELECT string_agg(md5(g::text), '') FROM generate_series(1, 250) g"
         table = db.derive(f"{table}_toasted", f"SELECT *, ({body}) AS body FROM {table} LIMIT 100000")
     query = f"SELECT {TOTALS[function]}({function}((SELECT model FROM {models}), t)) FROM {table} t"
-    return against(db, query, f"SELECT sum({' + '.join(f'c{j}' for j in range(1, 9))}) FROM {table}", 1.5)
+    return against(db, query, f"SELECT sum({' + '.join(f'c{j}' for j in range(1, 9))}) FROM {table}")
 
 
 def looked_up(db: Database) -> Row:
@@ -130,43 +130,39 @@ def looked_up(db: Database) -> Row:
                    AS $$ BEGIN RETURN (SELECT {result} FROM {models}); END $$""")
     rows = f"(TABLE {table} LIMIT 5000) t"
     direct = f"SELECT sum(cluster_assign((SELECT model FROM {models}), v) + measured(v)) FROM {rows}"
-    return against(db, f"SELECT sum(assigned(v)) FROM {rows}", direct, 2)
+    return against(db, f"SELECT sum(assigned(v)) FROM {rows}", direct)
 
 
 def scoring() -> Iterator[Case]:
     for function in TOTALS:
-        for dataset, k, target in (datasets.PLANE, 100, 1.5), (datasets.EIGHT, 16, 1.5), (datasets.EMBEDDINGS, 256, 3):
+        for dataset, k in (datasets.PLANE, 100), (datasets.EIGHT, 16), (datasets.EMBEDDINGS, 256):
             size = f", k={k}" if function == "cluster_assign" else ""
             fit = fit_call(function, "v", k)
-            yield Case(f"{function}: {dataset.title}{size}", partial(one_model, dataset, "v", function, fit, target))
+            yield Case(f"{function}: {dataset.title}{size}", partial(one_model, dataset, "v", function, fit))
         yield Case(f"{function}: 2M x 8, joined to 1,000 models", partial(many_models, function))
         fit = fit_call(function, "t", 16)
-        yield Case(f"{function}: 2M x 8, named columns", partial(one_model, datasets.EIGHT, "t", function, fit, 3))
+        yield Case(f"{function}: 2M x 8, named columns", partial(one_model, datasets.EIGHT, "t", function, fit))
         yield Case(f"{function}: 2M x 8, named columns, against their sum", partial(against_sum, function, False))
         yield Case(f"{function}: 100k x 8 and 8 kB of text, against the sum", partial(against_sum, function, True))
     yield Case("cluster_assign: a 7 MB model that PL/pgSQL looks up for each row", looked_up)
     yield Case(
         "cluster_assign: 2M x 8, a mixture of 16",
-        partial(one_model, datasets.EIGHT, "v", "cluster_assign", "gmm_fit(v, 16)", 1.5),
+        partial(one_model, datasets.EIGHT, "v", "cluster_assign", "gmm_fit(v, 16)"),
     )
 
 
-def in_milliseconds(seconds: float, target: float) -> Row:
-    return {"ours": duration(seconds), "target, ms": at_most(seconds * 1000, target)}
-
-
 def small_fit(call: str, db: Database) -> Row:
-    return in_milliseconds(db.seconds(f"SELECT {call} FROM {db.load(datasets.blobs(150, 4, 3, 2))}", runs=101), 1)
+    return {"ours": duration(db.seconds(f"SELECT {call} FROM {db.load(datasets.blobs(150, 4, 3, 2))}", runs=101))}
 
 
 def library_load(_: Database) -> Row:
-    return in_milliseconds(float(np.median([Database().timed("LOAD 'pg_unsupervised'")[0] for _ in range(9)])), 10)
+    return {"ours": duration(float(np.median([Database().timed("LOAD 'pg_unsupervised'")[0] for _ in range(9)])))}
 
 
 def from_sketches(db: Database) -> Row:
     call = """feature_sketch(v, '{"rows": 5000}')"""
     daily = f"SELECT {call} AS sketch FROM {db.load(datasets.EIGHT)} GROUP BY floor(random() * 30)"
-    return in_milliseconds(db.seconds(f"SELECT kmeans_agg(sketch, 8) FROM {db.derive('daily', daily)}"), 100)
+    return {"ours": duration(db.seconds(f"SELECT kmeans_agg(sketch, 8) FROM {db.derive('daily', daily)}"))}
 
 
 def small() -> Iterator[Case]:

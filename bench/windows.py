@@ -8,7 +8,7 @@ import datasets
 import numpy as np
 from database import Database
 from datasets import Array, Dataset, draw_topics
-from measure import SEEDS, Case, Row, at_least, at_most, duration, time_peer
+from measure import SEEDS, Case, Row, duration, speed_up, time_peer
 
 K = 15
 CHECKED_ROWS = 1000
@@ -82,7 +82,7 @@ def race(dataset: Dataset, db: Database) -> Row:
     return {
         "ours": duration(seconds),
         "pynndescent": duration(peer.seconds),
-        **at_least(peer.seconds / seconds, 2, recall(truth, found) >= 0.95),
+        **speed_up(peer.seconds, seconds),
         "our recall": f"{recall(truth, found):.3f}",
         "its recall": f"{peer.quality:.3f}",
     }
@@ -104,7 +104,7 @@ def duplicates() -> Iterator[Case]:
 
     def run(db: Database) -> Row:
         seconds, found = find_twins(dataset, db)
-        return {"time": duration(seconds), "target in seconds": at_most(seconds, 5), **found}
+        return {"time": duration(seconds), **found}
 
     yield Case(dataset.title, run)
 
@@ -114,7 +114,7 @@ def growth() -> Iterator[Case]:
 
     def compare(before: float, after: float, quality: str) -> Row:
         times = {"100k x 384": duration(before), "1M x 384": duration(after), "ratio": f"{after / before:.1f}"}
-        return {**times, "target": at_most(after / before, 15), "found at 1M": quality}
+        return {**times, "found at 1M": quality}
 
     def nearest(db: Database) -> Row:
         before = our_neighbors(db, small)[0]

@@ -135,11 +135,11 @@ void GroupFit::send_notices(double skipped) const {
   if (skipped > 0) {
     const bool is_cosine =
         (collector_ ? collector_->layout().metric() : options_->read.metric) == Metric::kCosine;
-    context_.notice(
-        "skipped",
-        is_cosine ? "rows with missing values, or all zeros, were skipped"
-                  : "rows with missing values were skipped",
-        "model_info gives their number as rows_skipped. The option \"missing\" can fill them in.");
+    context_.notice("skipped",
+                    is_cosine ? "rows with missing values, or all zeros, were skipped"
+                              : "rows with missing values were skipped",
+                    "model_info gives their number as rows_skipped. The option \"missing\" can fill in a row "
+                    "that has some value.");
   }
 }
 

@@ -86,7 +86,8 @@ def test_impute_keeps_the_type_and_the_known_values(db):
     CREATE TABLE t (id int, gone int, x float8, small int2, s score, cost money, day date, at timestamptz, hour time,
                     wait interval, flag bool, m mood, word varchar(5), v real[], bits bit(3), notes jsonb);
     ALTER TABLE t DROP gone;
-    INSERT INTO t SELECT g, g % 2 + sin(g) / 1e3, 7, 2.5, 12.34, '2024-02-29', '2024-02-29 12:00+00', '23:30', '36 hours',
+    INSERT INTO t SELECT g, g % 2 + sin(g) / 1e3, 7, 2.5, 12.34, '2024-02-29', '2024-02-29 12:00+00',
+      '23:30', '36 hours',
                          g % 2 = 0, (enum_range(NULL::mood))[g % 2 + 1], 'Word', '{1.5, 2}', '101', '[]'
     FROM generate_series(1, 200) g;
     CREATE TABLE m AS SELECT kmeans_agg(t, 2, '{"exclude": ["notes"]}') FROM t;
@@ -101,7 +102,10 @@ def test_impute_uses_fills_and_keeps_array_bounds(db):
     fit = """SELECT kmeans_agg(h, 2, '{"missing": {"price": 0, "kind": "unknown"}}') FROM homes h"""
     filled = f"SELECT price, kind FROM impute(({fit}), (1, 120, 50, 170, NULL, NULL)::homes)"
     assert db.execute(filled).fetchone() == (0, "unknown")
-    assert one(db, "SELECT impute(pca_fit(ARRAY[g, 2 * g]), '[0:1]={4,NULL}'::int[])::text FROM generate_series(1, 9) g") == "[0:1]={4,8}"
+    assert (
+        one(db, "SELECT impute(pca_fit(ARRAY[g, 2 * g]), '[0:1]={4,NULL}'::int[])::text FROM generate_series(1, 9) g")
+        == "[0:1]={4,8}"
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ SETUP = """
 SELECT setseed(0.3);
 CREATE FUNCTION noise() RETURNS float8 RETURN sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random());
 CREATE FUNCTION blobs(VARIADIC spec float8[]) RETURNS TABLE (x float8, y float8) LANGUAGE sql AS $$
-  SELECT spec[i] + noise(), spec[i + 1] + noise() FROM generate_series(1, cardinality(spec), 3) i, generate_series(1, spec[i + 2]::int) $$;
+  SELECT spec[i] + noise(), spec[i + 1] + noise()
+  FROM generate_series(1, cardinality(spec), 3) i, generate_series(1, spec[i + 2]::int) $$;
 CREATE FUNCTION texts(VARIADIC topics int[]) RETURNS TABLE (v float8[]) LANGUAGE sql AS $$
   SELECT ARRAY(SELECT sin(j * j * topic) + noise() FROM generate_series(1, 64) j WHERE g > 0)
   FROM unnest(topics) topic, generate_series(1, 150 + topic) g $$"""

@@ -25,7 +25,9 @@ def checked_rules(db, table, label="label", options="NULL"):
     for name, rule, precision, recall in found:
         db.execute("SELECT set_config('test.label', %s, false)", [name])
         own = f"({label})::text = current_setting('test.label')"
-        counts = f"count(*) FILTER (WHERE {rule} AND {own}), count(*) FILTER (WHERE {rule}), count(*) FILTER (WHERE {own})"
+        counts = (
+            f"count(*) FILTER (WHERE {rule} AND {own}), count(*) FILTER (WHERE {rule}), count(*) FILTER (WHERE {own})"
+        )
         hits, passing, members = db.execute(f"SELECT {counts} FROM {table} t").fetchone()
         assert (precision, recall) == pytest.approx((hits / passing, hits / members), abs=1e-12), rule
     return {name: (rule, precision, recall) for name, rule, precision, recall in found}
@@ -94,7 +96,9 @@ def test_figures_come_from_all_rows_and_a_rare_label_is_found(db):
 
 
 def test_the_label_is_no_column_of_its_rule(db):
-    db.execute("CREATE TABLE t AS SELECT g % 100 AS x, (g % 100 + g % 7 > 50)::int AS label FROM generate_series(1, 999) g")
+    db.execute(
+        "CREATE TABLE t AS SELECT g % 100 AS x, (g % 100 + g % 7 > 50)::int AS label FROM generate_series(1, 999) g"
+    )
     for table in "t", "(SELECT x, label FROM t)":
         assert not any("label" in rule for rule, *_ in checked_rules(db, table).values())
 

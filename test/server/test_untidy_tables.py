@@ -59,7 +59,12 @@ def test_a_gap_is_no_anomaly(t, function):
 @pytest.mark.parametrize("function", CLUSTERINGS)
 def test_a_wild_code_does_not_hide_the_groups(t, function):
     rows = "SELECT id, CASE id WHEN 9 THEN 9999 ELSE a END AS a, noise() AS other FROM t"
-    assert agreement(t, """kmeans_agg(r, 3, '{"columns": ["a"]}')""" if function == "kmeans_agg" else f"{function}(r)", rows) > 0.9
+    assert (
+        agreement(
+            t, """kmeans_agg(r, 3, '{"columns": ["a"]}')""" if function == "kmeans_agg" else f"{function}(r)", rows
+        )
+        > 0.9
+    )
 
 
 def test_a_rare_flag_does_not_take_a_cluster(t):

@@ -15,6 +15,14 @@ size_t default_limit(size_t width) {
   return default_landmarks(width) * std::clamp<size_t>(32 / (width + 1), 1, 10);
 }
 
+// The passes that check a sample against the other rows cost about three times its own fit, so a table of up
+// to three samples is fitted whole.
+size_t first_sample_rows(const Dataset& data, size_t limit) {
+  const size_t sample = default_landmarks(data.width());
+  if (data.size() <= std::min(limit, 3 * sample)) return limit;
+  return std::min(sample, data.size() <= limit ? limit : (limit + 1) / 2);
+}
+
 // Half the way between the closest two landmarks, as a squared distance.
 double half_least_gap(const Landmarks& landmarks) {
   Array<double> gaps(landmarks.size());
@@ -60,8 +68,7 @@ double knee_squared_distance(const Landmarks& landmarks, double min_samples) {
 // DBSCAN (Ester, Kriegel, Sander and Xu). A border row joins its nearest core row.
 Model fit_dbscan(const Dataset& data, AppliedOptions& options) {
   const size_t limit = options.use(kLandmarks, default_limit(data.width()));
-  const size_t drawn =
-      std::min(default_landmarks(data.width()), data.size() <= limit ? limit : (limit + 1) / 2);
+  const size_t drawn = first_sample_rows(data, limit);
   const Landmarks sample(data, {limit, options->seed, drawn});
   const Encoding& encoding = data.encoding();
   // A radius from a sample is wider than one from all rows, so the default count grows with it.
