@@ -2,7 +2,7 @@
 -- Models and sketches as releases have stored them, with what they gave then. This file's data is never regenerated.
 CREATE TEMP TABLE stored (name text, model bytea, query text, result float8[]);
 \copy stored FROM 'test/data/format1.csv' WITH (FORMAT csv, HEADER)
-\copy stored FROM 'test/data/format2_topics.csv' WITH (FORMAT csv, HEADER)
+\copy stored FROM 'test/data/format2.csv' WITH (FORMAT csv, HEADER)
 
 CREATE FUNCTION pg_temp.run(query text, model bytea) RETURNS float8[] LANGUAGE plpgsql AS $$
 DECLARE

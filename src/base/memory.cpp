@@ -216,7 +216,7 @@ void MemoryPool::free_extent(Block& block) noexcept {
   }
   try {
     free_extents_[extent_length(block.size_)].push_back(extent);
-  } catch (const std::bad_alloc&) {
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
     // The extent then lies unused until the file is closed.
   }
 }

@@ -84,7 +84,7 @@ void Workers::serve(size_t thread) {
         checkpoint();
         task_(index, thread);
       }
-    } catch (const Abandoned&) {
+    } catch (const Abandoned&) {  // NOLINT(bugprone-empty-catch)
       // Whoever abandoned the job reports why.
     } catch (...) {
       failure = std::current_exception();

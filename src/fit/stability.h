@@ -12,7 +12,7 @@ namespace pgu {
 constexpr Option<bool> kStability = flag_option("stability");
 
 // Fits as many clusters as the model has to these rows.
-using Refit = std::function<std::unique_ptr<Clustering>(PointSet rows, Random& random)>;
+using Refit = std::function<std::unique_ptr<Clustering>(const PointSet& rows, Random& random)>;
 
 // Adds the fact "stability", a list by cluster number. For each cluster it is a mean over refits on half-size
 // bootstrap samples of `sample`: of the pairs of rows that either fit puts together, with one row in that

@@ -128,6 +128,27 @@ void double_capped(PanelsView<double> points, const double* centers, size_t k, c
   any_capped_distances(points, centers, k, ceiling, weights, out, out_stride, totals);
 }
 
+void box_distances(const float* point, PanelsView<float> boxes, float* out) {
+  const Tag<float> d;
+  constexpr size_t kVectors = PanelsView<float>::kStep / kLanes<float> < 4 ? 2 : 4;
+  const size_t width = boxes.depth / 2;
+  for (size_t first = 0; first < boxes.points; first += kVectors * kLanes<float>) {
+    hn::Vec<Tag<float>> sums[kVectors];
+    PGU_UNROLL for (auto& sum : sums) sum = hn::Zero(d);
+    for (size_t j = 0; j < width; ++j) {
+      const auto coordinate = hn::Set(d, point[j]);
+      PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+        const float* least = boxes.point(first + v * kLanes<float>) + j * boxes.kWidth;
+        const auto inside =
+            hn::Min(hn::Max(coordinate, hn::Load(d, least)), hn::Load(d, least + width * boxes.kWidth));
+        const auto gap = hn::Sub(coordinate, inside);
+        sums[v] = hn::Add(sums[v], hn::Mul(gap, gap));
+      }
+    }
+    PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, out + first + v * kLanes<float>);
+  }
+}
+
 }  // namespace pgu::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -135,6 +156,7 @@ HWY_AFTER_NAMESPACE();
 namespace pgu::kernels {
 
 HWY_EXPORT(squared_distance);
+HWY_EXPORT(box_distances);
 HWY_EXPORT(float_nearest_two);
 HWY_EXPORT(double_nearest_two);
 HWY_EXPORT(float_capped);
@@ -142,6 +164,10 @@ HWY_EXPORT(double_capped);
 
 double squared_distance(const double* left, const double* right, size_t width) {
   return HWY_DYNAMIC_DISPATCH(squared_distance)(left, right, width);
+}
+
+void box_distances(const float* point, PanelsView<float> boxes, float* out) {
+  HWY_DYNAMIC_DISPATCH(box_distances)(point, boxes, out);
 }
 
 double nearest_two(PanelsView<float> points, const float* weights, const float* centers, size_t k,

@@ -11,6 +11,10 @@ namespace pgu::kernels {
 // The reference distance: a fixed order of operations, and the same bits on every CPU.
 double squared_distance(const double* left, const double* right, size_t width);
 
+// The squared distance from a point to each box, in the same bits on every CPU. A box has its least
+// coordinates, and then its greatest.
+void box_distances(const float* point, PanelsView<float> boxes, float* out);
+
 // The nearest of `k` centers (k by depth) to each point, the squared distance to it and to the runner-up.
 // Returns the weighted sum of the former. Padding must have weight 0; `weights` may be null.
 double nearest_two(PanelsView<float> points, const float* weights, const float* centers, size_t k,

@@ -98,11 +98,13 @@ size_t select_rows(const double* rows, size_t count, size_t width, const double*
 }
 
 void gather_floats(const float* rows, size_t count, size_t width, size_t stride, double* out) {
-  for (size_t i = 0; i < count; ++i) widen(rows + i * stride / sizeof(float), width, out + i * width);
+  const size_t step = stride / sizeof(float);
+  for (size_t i = 0; i < count; ++i) widen(rows + i * step, width, out + i * width);
 }
 
 void gather_doubles(const double* rows, size_t count, size_t width, size_t stride, double* out) {
-  for (size_t i = 0; i < count; ++i, rows += stride / sizeof(double), out += width) {
+  const size_t step = stride / sizeof(double);
+  for (size_t i = 0; i < count; ++i, rows += step, out += width) {
     for_columns(width, [&](auto d, size_t j) HWY_ATTR { hn::StoreU(hn::LoadU(d, rows + j), d, out + j); });
   }
 }

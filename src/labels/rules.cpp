@@ -42,7 +42,8 @@ double Rules::note_spelling(size_t column, std::string_view text, double code) {
         "Respell one of them.");
   }
   constexpr size_t kEntryBytes = 96;
-  if (is_new && (spelling_bytes_ += 2 * (text.size() + kEntryBytes)) > memory_.bytes()) {
+  if (is_new) spelling_bytes_ += 2 * (text.size() + kEntryBytes);
+  if (spelling_bytes_ > memory_.bytes()) {
     memory_ = {};
     memory_ = context_.reserve(1.5 * static_cast<double>(spelling_bytes_), "the values of the categories");
   }

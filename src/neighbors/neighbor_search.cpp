@@ -4,6 +4,7 @@
 
 #include "kernels/product.h"
 #include "kernels/rows.h"
+#include "neighbors/point_blocks.h"
 
 namespace pgu {
 namespace {
@@ -38,10 +39,11 @@ NeighborSearch::NeighborSearch(Matrix points, const std::function<void()>& poll)
   std::ranges::iota(order_, 0);
   if (has_tree()) {
     tree_ = build_kd_tree(points_, order_, poll);
-    points_ = reordered(points_);
   } else {
-    prepare_products(poll);
+    starts_ = cut_into_blocks(points_, order_, poll);
   }
+  points_ = reordered(points_);
+  if (!has_tree()) prepare_products(poll);
 }
 
 Matrix NeighborSearch::reordered(const Matrix& rows) const {
@@ -71,14 +73,31 @@ void NeighborSearch::prepare_products(const std::function<void()>& poll) {
     farthest = std::max(farthest, kernels::squared_distance(points_[i], origin_.data(), width()));
   });
   if (farthest > 1e-280) scale_ = 1 / std::sqrt(farthest);
-  doubled_.reshape(size(), width() + 1);
+
+  const size_t blocks = starts_.size() - 1;
+  lanes_.assign(1, 0);
+  for (size_t block = 0; block < blocks; ++block)
+    lanes_.push_back(lanes_.back() + round_up(starts_[block + 1] - starts_[block], Panels<float>::kWidth));
+  doubled_.reshape(lanes_.back(), width() + 1);
+  boxes_.reshape(blocks, 2 * width());
   Array<float> row(width() + 1);
-  for_each_point([&](size_t i) {
-    const double norm = narrow(points_[i], row.data());
-    for (float& value : row) value *= -2;
-    row.back() = static_cast<float>(norm);
-    doubled_.set_point(i, row.data());
-  });
+  Array<float> box(2 * width());
+  for (size_t block = 0; block < blocks; ++block) {
+    poll();
+    std::fill_n(std::fill_n(box.begin(), width(), HUGE_VALF), width(), -HUGE_VALF);
+    for (size_t lane = lanes_[block]; lane < lanes_[block + 1]; ++lane) {
+      // Copies of the last point fill its panel.
+      const size_t i = std::min<size_t>(starts_[block] + lane - lanes_[block], starts_[block + 1] - 1);
+      row.back() = static_cast<float>(narrow(points_[i], row.data()));
+      for (size_t j = 0; j < width(); ++j) {
+        box[j] = std::min(box[j], row[j]);
+        box[width() + j] = std::max(box[width() + j], row[j]);
+        row[j] *= -2;
+      }
+      doubled_.set_point(lane, row.data());
+    }
+    boxes_.set_point(block, box.data());
+  }
 }
 
 double NeighborSearch::narrow(const double* point, float* out) const {
@@ -90,24 +109,42 @@ double NeighborSearch::narrow(const double* point, float* out) const {
 }
 
 NeighborSearch::Sieve::Sieve(const NeighborSearch& search, size_t queries)
-    : search_(search), queries_(queries, search.width() + 1), norms_(queries), products_(queries, kBlock) {}
+    : search_(search),
+      squared_scale_(search.scale_ * search.scale_ * (1 + 0x1p-20)),
+      queries_(queries, search.width() + 1),
+      norms_(queries),
+      errors_(queries),
+      gaps_(queries, PanelsView<float>::padded(search.boxes_.points())),
+      nearest_blocks_(queries),
+      loaded_queries_(queries, search.width() + 1),
+      products_(queries, PanelsView<float>::padded(kMostBlockPoints)) {}
 
 void NeighborSearch::Sieve::set_query(size_t query, const double* point) {
   norms_[query] = search_.narrow(point, queries_[query]);
   queries_[query][search_.width()] = 1;
+  // The points have norms of at most 1, which bounds the rounding in a distance to their box.
+  errors_[query] = static_cast<double>(search_.width() + 8) * 0x1p-22 * (norms_[query] + 1);
+  const std::span gaps(gaps_[query], search_.boxes_.points());
+  kernels::box_distances(queries_[query], search_.boxes_.view(), gaps.data());
+  nearest_blocks_[query] = static_cast<uint32_t>(std::ranges::min_element(gaps) - gaps.begin());
 }
 
-void NeighborSearch::Sieve::load_block(size_t first) {
-  count_ = std::min(kBlock, search_.size() - first);
-  kernels::dot_products(queries_.data(), queries_.rows(), queries_.columns(),
-                        search_.doubled_.view().slice(first, count_), products_.data(), kBlock);
+void NeighborSearch::Sieve::load_block(size_t block, std::span<const uint32_t> queries) {
+  loaded_ = queries;
+  count_ = search_.starts_[block + 1] - search_.starts_[block];
+  const bool takes_all = queries.size() == queries_.rows();
+  for (size_t slot = 0; slot < queries.size() && !takes_all; ++slot)
+    loaded_queries_.set_row(slot, queries_[queries[slot]]);
+  kernels::dot_products((takes_all ? queries_ : loaded_queries_).data(), queries.size(), queries_.columns(),
+                        search_.doubled_.view().slice(search_.lanes_[block], count_), products_.data(),
+                        products_.columns());
 }
 
-size_t NeighborSearch::Sieve::next(size_t query, size_t at, double bound) const {
+size_t NeighborSearch::Sieve::next(size_t slot, size_t at, double bound) const {
   constexpr size_t kStride = 32;
-  const double slack = bound * search_.scale_ * search_.scale_ * (1 + 0x1p-20) - norms_[query];
+  const double slack = bound * squared_scale_ - norms_[loaded_[slot]];
   const auto limit = static_cast<float>(std::clamp(slack, -1e38, 1e38));
-  const float* products = products_[query];
+  const float* products = products_[slot];
   while (at < count_) {
     if (at % kStride == 0) {
       // A loop without an exit, so that it is vectorized.
@@ -123,7 +160,7 @@ size_t NeighborSearch::Sieve::next(size_t query, size_t at, double bound) const 
     if (products[at] <= limit) return at;
     ++at;
   }
-  return kBlock;
+  return kNone;
 }
 
 void NeighborSearch::nearest(const double* rows, size_t count, size_t k, Neighbor* out, double bound) const {

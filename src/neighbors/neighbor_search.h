@@ -26,7 +26,8 @@ struct NeighborQuery {
 };
 
 // Exact search by kernels::squared_distance, so the answer is the same on every CPU. Narrow points are in a
-// k-d tree. Wide ones are ruled out by single-precision matrix products, with a bound on their error.
+// k-d tree. Wide ones are ruled out in single precision, with a bound on the error: a block at a time by its
+// box, and then by matrix products.
 class NeighborSearch {
  public:
   static constexpr size_t kWidestTree = KdTree::kMostColumns;
@@ -70,21 +71,32 @@ class NeighborSearch {
   void nearest(const double* rows, size_t count, size_t k, Neighbor* out, double bound = HUGE_VAL) const;
 
  private:
-  static constexpr size_t kBlock = 384;
-
-  // Lower bounds on the distances from some queries to one block of points at a time.
+  // Lower bounds on the distances from some queries to the blocks, and to the points of one block at a time.
   class Sieve {
    public:
+    static constexpr size_t kNone = SIZE_MAX;
+
     Sieve(const NeighborSearch& search, size_t queries);
     void set_query(size_t query, const double* point);
-    void load_block(size_t first);
-    // The first position in the block, from `at` on, that may lie within the bound; kBlock if none does.
-    size_t next(size_t query, size_t at, double bound) const;
+    uint32_t nearest_block(size_t query) const { return nearest_blocks_[query]; }
+    bool may_reach(size_t query, size_t block, double bound) const {
+      return gaps_[query][block] <= bound * squared_scale_ + errors_[query] || !(errors_[query] < 1e20);
+    }
+    void load_block(size_t block, std::span<const uint32_t> queries);
+    // For the loaded query at `slot`: the first position in the block, from `at` on, that may lie within the
+    // bound, or kNone.
+    size_t next(size_t slot, size_t at, double bound) const;
 
    private:
     const NeighborSearch& search_;
+    double squared_scale_;
     MatrixOf<float> queries_;
     Array<double> norms_;
+    Array<double> errors_;
+    MatrixOf<float> gaps_;
+    Array<uint32_t> nearest_blocks_;
+    std::span<const uint32_t> loaded_;
+    MatrixOf<float> loaded_queries_;
     MatrixOf<float> products_;
     size_t count_ = 0;
   };
@@ -132,18 +144,32 @@ class NeighborSearch {
   void scan(std::span<Kind> queries) const {
     Sieve sieve(*this, queries.size());
     for (size_t q = 0; q < queries.size(); ++q) sieve.set_query(q, queries[q].point);
-    const auto is_open = [](const Kind& query) { return query.bound >= 0; };
-    for (size_t first = 0; first < size() && std::ranges::any_of(queries, is_open); first += kBlock) {
-      sieve.load_block(first);
-      for (size_t q = 0; q < queries.size(); ++q) {
-        Kind& query = queries[q];
-        for (size_t at = 0; is_open(query) && (at = sieve.next(q, at, query.bound)) < kBlock; ++at) {
-          const auto i = static_cast<uint32_t>(first + at);
-          if (query.skips(i, i + 1)) continue;
-          const double squared = kernels::squared_distance(query.point, points_[i], width());
-          if (squared <= query.bound) query.add(i, squared);
+    Array<uint32_t> chosen;
+    // Each query begins with its nearest block, which lowers its bound for the others.
+    for (const bool nearest : {true, false}) {
+      for (uint32_t block = 0; block + 1 < starts_.size(); ++block) {
+        chosen.clear();
+        for (uint32_t q = 0; q < queries.size(); ++q) {
+          const Kind& query = queries[q];
+          if ((sieve.nearest_block(q) == block) == nearest && query.bound >= 0 &&
+              sieve.may_reach(q, block, query.bound) && !query.skips(starts_[block], starts_[block + 1]))
+            chosen.push_back(q);
         }
+        if (chosen.empty()) continue;
+        sieve.load_block(block, chosen);
+        for (size_t slot = 0; slot < chosen.size(); ++slot)
+          scan_block(sieve, slot, starts_[block], queries[chosen[slot]]);
       }
+    }
+  }
+
+  template <class Kind>
+  void scan_block(const Sieve& sieve, size_t slot, uint32_t first, Kind& query) const {
+    for (size_t at = 0; query.bound >= 0 && (at = sieve.next(slot, at, query.bound)) != Sieve::kNone; ++at) {
+      const auto i = static_cast<uint32_t>(first + at);
+      if (query.skips(i, i + 1)) continue;
+      const double squared = kernels::squared_distance(query.point, points_[i], width());
+      if (squared <= query.bound) query.add(i, squared);
     }
   }
 
@@ -152,7 +178,10 @@ class NeighborSearch {
   KdTree tree_;
   Array<double> origin_;  // single precision holds (x - origin) * scale
   double scale_ = 1;
-  Panels<float> doubled_;  // -2 * point, then a little under its squared norm
+  Array<uint32_t> starts_;  // of the blocks
+  Panels<float> boxes_;     // for each block, the least coordinates and then the greatest
+  Panels<float> doubled_;   // -2 * point, then a little under its squared norm
+  Array<uint32_t> lanes_;   // where each block starts in doubled_, which is at a whole panel
 };
 
 }  // namespace pgu

@@ -43,7 +43,7 @@ void try_fit(const std::function<void(Context&)>& fit) {
     fit(sandbox.context);
   } catch (const Error& error) {
     require_presentable(error);
-  } catch (const Cancelled&) {
+  } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch)
   }
   require(sandbox.context.pool().used() == 0, "a fit has left memory in the pool");
 }

@@ -65,6 +65,23 @@ TEST_P(NeighborSearchTest, LeavesOutWhatIsBeyondTheBound) {
   expect_exact(Matrix(0, GetParam()), points(3, 5), 1);
 }
 
+// On a grid, the nearest points lie on the very edge of their boxes, and of the bound.
+TEST_P(NeighborSearchTest, PassesOverNoBoxThatTouchesTheBound) {
+  const auto on_grid = [](Matrix points) {
+    for (double& value : points) value = std::round(value) * 0.1;
+    return points;
+  };
+  Matrix grid = on_grid(points(3000, 6));
+  // Ties between equal points would have no order.
+  for (size_t i = 0; i < grid.rows(); ++i) grid[i][0] += 1e-12 * static_cast<double>(i);
+  for (size_t i = 0; i < grid.rows(); i += 100) {
+    Matrix query(0, GetParam());
+    query.append(grid[i]);
+    query[0][i % GetParam()] += 7.3;
+    expect_exact(grid, query, 3, plain_nearest(grid, query[0], 3, HUGE_VAL).back().squared);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Widths, NeighborSearchTest, testing::Values(1, 2, 3, 8, 9, 70));
 
 TEST(NeighborSearch, CanBeCancelledWhileItIsBuilt) {

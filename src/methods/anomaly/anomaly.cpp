@@ -46,7 +46,8 @@ std::unique_ptr<Detector> seat_panels(Context& context, const PointSet& sample, 
   Array<double> weights = sample.weights;
   double outermost = kOutermostShare * sum_of(weights);
   for (const uint32_t row : std::views::reverse(rows)) {
-    if ((outermost -= weights[row]) < 0) break;
+    outermost -= weights[row];
+    if (outermost < 0) break;
     weights[row] = 0;
   }
   if (rows.size() > kMostExemplars) {

@@ -84,26 +84,27 @@ Array<uint32_t> run_ends_of(const Array<uint32_t>& labels) {
   return ends;
 }
 
-Matrix unsettled_rows(const NeighborSearch& search, const Labelling& known, const Tile& tile, bool take_any) {
+Matrix unsettled_rows(const NeighborSearch& search, const Labelling& known, const Matrix& rows) {
   // The margin covers the rounding of the two distances that make up this one.
   const double bound = 4 * (1 + 1e-9) * known.squared_radius;
   std::vector<SettledQuery> queries;
-  for (size_t i = 0; i < tile.count; ++i)
-    queries.push_back({{tile.points + i * search.width(), bound}, &known});
-  if (!take_any) search.search(std::span(queries));
-  Matrix rows(0, search.width());
+  for (size_t i = 0; i < rows.rows(); ++i) queries.push_back({{rows[i], bound}, &known});
+  search.search(std::span(queries));
+  Matrix unsettled(0, search.width());
   for (const SettledQuery& query : queries) {
-    if (!query.settled()) rows.append(query.point);
+    if (!query.settled()) unsettled.append(query.point);
   }
-  return rows;
+  return unsettled;
 }
 
-void append_unless_known(const NeighborSearch& search, const Matrix& rows, Matrix& out) {
+Matrix unknown_rows(const NeighborSearch& search, const Matrix& rows) {
   Array<Neighbor> equals(rows.rows());
   search.nearest(rows.data(), rows.rows(), 1, equals.data(), 0);
+  Matrix unknown(0, search.width());
   for (size_t i = 0; i < rows.rows(); ++i) {
-    if (equals[i].index == search.size()) out.append(rows[i]);
+    if (equals[i].index == search.size()) unknown.append(rows[i]);
   }
+  return unknown;
 }
 
 }  // namespace
@@ -189,14 +190,21 @@ PointSet DenseRegions::open_rows(size_t most, bool take_any) const {
   Labelling known{cores_.squared_radius(), clusters_.labels, reaching_labels()};
   known.run_ends = run_ends_of(known.labels);
   const size_t width = data_.width();
+  // The test that rules out more rows for its cost goes first.
+  const bool many_are_known = 4 * search().size() > data_.size();
   PointSet open{Matrix(0, width)};
   open.points.reserve_rows(most);
   data_.reduce(
       {.work_per_row = 2 * search().work_per_query(), .partial_bytes_per_row = 2 * width * sizeof(double)},
       [&] { return Matrix(0, width); },
       [&](Matrix& found, const Tile& tile) {
-        if (open.points.rows() + found.rows() < most)
-          append_unless_known(search(), unsettled_rows(search(), known, tile, take_any), found);
+        if (open.points.rows() + found.rows() >= most) return;
+        Matrix rows(tile.count, width);
+        std::copy_n(tile.points, rows.size(), rows.data());
+        if (many_are_known) rows = unknown_rows(search(), rows);
+        if (!take_any) rows = unsettled_rows(search(), known, rows);
+        if (!many_are_known) rows = unknown_rows(search(), rows);
+        for (size_t i = 0; i < rows.rows(); ++i) found.append(rows[i]);
       },
       [&](Matrix& found) {
         for (size_t i = 0; i < found.rows() && open.points.rows() < most; ++i) open.points.append(found[i]);

@@ -86,7 +86,7 @@ class FactorFit {
             static_cast<double>(parameters) * std::log(rows_.count) - 2 * rows_.count * log_likelihood};
   }
 
-  // Goes up in growing strides until the BIC has risen twice, then closes in on its lowest.
+  // Goes up in growing strides until two bring no gain, then closes in on the lowest BIC.
   FactorSolution choose(size_t most) {
     std::optional<FactorSolution> best;
     size_t best_k = 1;
@@ -95,7 +95,7 @@ class FactorFit {
       FactorSolution solution = likelihood_->maximize(k, best ? &*best : nullptr, 1e-3 / rows_.count);
       const KScore entry = score(solution);
       tried_.emplace(entry.k, entry);
-      if (best && entry.score >= score(*best).score) return false;
+      if (best && (entry.score >= score(*best).score || has_idle_factor(solution))) return false;
       best = std::move(solution);
       best_k = k;
       return true;
@@ -105,17 +105,15 @@ class FactorFit {
       if (!improves(best_k + stride) && !improves(best_k - std::min(stride, best_k))) stride /= 2;
     }
     FactorSolution polished = likelihood_->maximize(best_k, nullptr, kTolerance);
-    if (polished.log_likelihood >= best->log_likelihood) best = std::move(polished);
-    // Among many rows the BIC takes any trace of correlation for a factor.
-    while (best->strengths.size() > 1 && count_substantial(*best) < best->strengths.size()) {
-      const size_t k = best->strengths.size();
-      best = likelihood_->maximize(k - 1 - k / 16, nullptr, kTolerance);
-    }
+    if (polished.log_likelihood >= best->log_likelihood && (best_k == 1 || !has_idle_factor(polished)))
+      best = std::move(polished);
+
     return std::move(*best);
   }
 
-  // The rotated factors that two features share strongly, or many a little.
-  size_t count_substantial(const FactorSolution& solution) const {
+  // Among many rows the BIC takes any trace of correlation for a factor. A rotated factor must be one that
+  // two features share strongly, or many a little.
+  bool has_idle_factor(const FactorSolution& solution) const {
     Matrix loadings(solution.strengths.size(), size());
     for (size_t c = 0; c < loadings.rows(); ++c) {
       for (size_t j = 0; j < size(); ++j)
@@ -123,14 +121,13 @@ class FactorFit {
             solution.directions[c][j] * std::sqrt((solution.strengths[c] - 1) * solution.noise[j]);
     }
     loadings = multiply(rows_.context, varimax_rotation(rows_.context, loadings).first, loadings);
-    size_t count = 0;
     for (size_t c = 0; c < loadings.rows(); ++c) {
       const std::span own(loadings[c], size());
       const auto salient =
           std::ranges::count_if(own, [](double loading) { return std::abs(loading) >= kSalientLoading; });
-      count += salient >= 2 || kernels::dot(own.data(), own.data(), size()) >= 2 ? 1 : 0;
+      if (salient < 2 && kernels::dot(own.data(), own.data(), size()) < 2) return true;
     }
-    return count;
+    return false;
   }
 
   std::unique_ptr<LinearMap> linear_map(FactorSolution& solution) const {

@@ -132,13 +132,15 @@ void Em::whiten(double* covariance, const Array<double>& floors) const {
   } else {
     const Array<double> plain(covariance, covariance + Mixture::whitening_size(covariance_, depth));
     for (const double entry : plain) require_finite(entry);
-    for (double ridge = kRidge; std::isfinite(ridge); ridge *= 100) {
+    double ridge = kRidge;
+    while (std::isfinite(ridge)) {
       std::ranges::copy(plain, covariance);
       for (size_t i = 0; i < depth; ++i) {
         double& variance = covariance[i * (i + 3) / 2];
         variance = std::max(variance, floors[i]) * (1 + ridge);
       }
       if (invert_cholesky_factor(covariance, depth, [&] { data_.context().poll(); })) return;
+      ridge *= 100;
     }
     throw_unsolved("fit the mixture: a covariance is not positive definite");
   }

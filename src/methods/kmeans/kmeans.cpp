@@ -96,7 +96,7 @@ class KMeans {
 
   void judge_stability(Model& model) const {
     const size_t k = model.body->k();
-    const auto refit = [&](PointSet rows, Random& random) -> std::unique_ptr<Clustering> {
+    const auto refit = [&](const PointSet& rows, Random& random) -> std::unique_ptr<Clustering> {
       const SearchPlan plan{.k = std::min(k, rows.size()), .tolerance = kTolerance, .steps = most_steps_};
       Matrix centers = on_metric(search_centers(context_, rows, plan, random).centers);
       if (!bounds_sizes(*options_) || centers.rows() < std::max<size_t>(k, 2))

@@ -18,7 +18,7 @@ void guard_call(void (*call)(void*), void* argument);
 template <class Call>
 auto call_postgres(Call call) {
   if constexpr (std::is_void_v<decltype(call())>) {
-    guard_call([](void* argument) { (*static_cast<Call*>(argument))(); }, &call);
+    guard_call([](void* argument) { (*static_cast<Call*>(argument))(); }, static_cast<void*>(&call));
   } else {
     decltype(call()) result{};
     call_postgres([&] { result = call(); });
