@@ -45,6 +45,7 @@ SECTIONS: dict[str, Section] = {
     "quality of k-means": quality.kmeans_sets,
     "quality on shapes": quality.shape_sets,
     "real tables": real_data.tables,
+    "default fits on real tables": real_data.default_fits,
     "real classes": real_data.classes,
     "real anomalies": real_data.anomalies,
     "rules": decisions.rule_cases,

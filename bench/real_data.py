@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from database import Database
 from datasets import Array, fashion_images, fashion_labels
-from measure import Case, Row
+from measure import Case, Row, duration
 from sklearn import datasets
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -21,6 +21,7 @@ TABLES = ("adult", "credit", "hotel", "ames")
 UCI_CLASSES = ("ecoli", "ionosphere", "statlog", "wine")
 TEXTS = ("banking77", "clinc150", "bbc", "agnews")
 MOST_ROWS = 6000
+FITS = ("gmm", "pca", "factor", "ica", "spectral", "hdbscan", "dbscan", "isomap", "lle", "umap", "topic", "anomaly")
 
 
 def folder(name: str) -> Path:
@@ -98,7 +99,7 @@ def standardized(rows: Array) -> Array:
     return np.asarray((varying - varying.mean(axis=0)) / varying.std(axis=0))
 
 
-def labelled_rows(name: str) -> tuple[Array, Array]:
+def labelled_rows(name: str, most: int | None = MOST_ROWS) -> tuple[Array, Array]:
     if name in UCI_CLASSES:
         stored = np.load(folder("classes") / f"{name}.npz")
         return standardized(stored["X"]), stored["y"]
@@ -107,12 +108,12 @@ def labelled_rows(name: str) -> tuple[Array, Array]:
     if name == "digits":
         return datasets.load_digits().data, datasets.load_digits().target
     if name == "fashion":
-        return fashion_images("train")[:MOST_ROWS], fashion_labels("train")[:MOST_ROWS]
+        return fashion_images("train")[:most], fashion_labels("train")[:most]
     header, rows = read_csv(folder("text") / f"{name}.csv.gz")
     counts = TfidfVectorizer(sublinear_tf=True, min_df=2).fit_transform([row[header.index("text")] for row in rows])
     vectors = TruncatedSVD(256, random_state=0).fit_transform(counts)
     lengths = np.linalg.norm(vectors, axis=1)
-    kept = np.random.default_rng(0).permutation(np.flatnonzero(lengths > 1e-9))[:MOST_ROWS]
+    kept = np.random.default_rng(0).permutation(np.flatnonzero(lengths > 1e-9))[:most]
     return (vectors[kept] / lengths[kept, None]).astype("f4"), np.array([row[0] for row in rows])[kept]
 
 
@@ -153,6 +154,17 @@ def anomaly_quality(fit: str, db: Database) -> Row:
 def tables() -> Iterator[Case]:
     if "CLUSTERING_DATA" in os.environ:
         yield from (Case(name, partial(table_quality, name)) for name in TABLES)
+
+
+def default_fit(function: str, db: Database) -> Row:
+    query = f"SELECT length({function}(t)) FROM {{}} t"
+    return {name: duration(db.timed(query.format(load_table(db, name)))[0]) for name in TABLES}
+
+
+def default_fits() -> Iterator[Case]:
+    if "CLUSTERING_DATA" in os.environ:
+        for function in "kmeans_agg", *(f"{method}_fit" for method in FITS):
+            yield Case(function, partial(default_fit, function))
 
 
 def classes() -> Iterator[Case]:

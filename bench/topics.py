@@ -1,6 +1,6 @@
 """Topic models: speed on Fashion-MNIST and on made embeddings, and quality on labelled sets.
 
-TOPIC_DATA names a directory of NAME.npz files, each with vectors X and labels y. EVoC is raced if it can be imported.
+The texts come from the directory that CLUSTERING_DATA names. EVoC is raced if it can be imported.
 """
 
 import importlib
@@ -8,13 +8,12 @@ import importlib.util
 import os
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from database import Database
 from datasets import FASHION, Array, Dataset, topical
 from measure import Case, Row, duration, fact, speed_up, time_ours, time_peer
-from sklearn.datasets import load_digits
+from real_data import TEXTS, labelled_rows
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 MOST_FASHION_ROWS = 20_000
@@ -43,11 +42,8 @@ def growth(db: Database) -> Row:
 
 
 def labelled_sets() -> Iterator[tuple[Array, Array]]:
-    yield load_digits(return_X_y=True)
-    for path in sorted(Path(os.environ["TOPIC_DATA"]).glob("*.npz")):
-        stored = np.load(path)
-        rows = slice(MOST_FASHION_ROWS if path.stem == "fashion" else None)
-        yield stored["X"][rows], stored["y"][rows]
+    for name in "digits", "fashion", *TEXTS:
+        yield labelled_rows(name, MOST_FASHION_ROWS if name == "fashion" else None)
 
 
 def scores(db: Database, vectors: Array, labels: Array) -> list[float]:
@@ -83,5 +79,5 @@ def speed_cases() -> Iterator[Case]:
 
 
 def quality_cases() -> Iterator[Case]:
-    if "TOPIC_DATA" in os.environ:
+    if "CLUSTERING_DATA" in os.environ:
         yield Case("means over the labelled sets", quality)
