@@ -63,7 +63,9 @@ void GroupFit::start(std::shared_ptr<const Layout> layout) {
   } else if (options_->method->keeps_rows()) {
     collector_ = std::make_unique<RowCollector>(context_, std::move(layout));
   } else {
-    collector_ = std::make_unique<Sketch>(context_, std::move(layout));
+    auto sketch = std::make_unique<Sketch>(context_, std::move(layout));
+    if (options_->method->takes_rounded_products) sketch->allow_rounding();
+    collector_ = std::move(sketch);
   }
 }
 

@@ -24,6 +24,24 @@ size_t numerical_rank(const Array<double>& values, const Array<double>& mean) {
       std::ranges::count_if(values, [&](double value) { return value > least && value > 0; }));
 }
 
+// Drops the components that single precision cannot tell from nothing. Its error in a product is in
+// proportion to the two columns' deviations, so a small component along small columns stays.
+void drop_rounding(LinearMap::Parameters& map, const Array<double>& column_variances) {
+  const double error = 0x1p-21 * std::sqrt(static_cast<double>(column_variances.size()));
+  size_t kept = 0;
+  for (size_t c = 0; c < map.variances.size(); ++c) {
+    double along = 0;
+    for (size_t j = 0; j < column_variances.size(); ++j)
+      along += map.loadings[c][j] * map.loadings[c][j] * column_variances[j];
+    if (map.variances[c] <= error * along) continue;
+    if (kept < c) map.loadings.set_row(kept, map.loadings[c]);
+    map.variances[kept++] = map.variances[c];
+  }
+  map.variances.resize(kept);
+  map.scales.resize(kept);
+  map.loadings.resize_rows(kept);
+}
+
 // The products of the rows with each other have the covariance's eigenvalues.
 Matrix products_of_rows(Context& context, const Matrix& rows) {
   constexpr size_t kBand = 32;
@@ -71,7 +89,9 @@ LinearMap::Parameters principal_components(StreamedRows& rows, std::optional<siz
   LinearMap::Parameters map{.mean = std::move(rows.moments.mean)};
   const Matrix& few = rows.moments.rows;
   Matrix products = few.rows() > 0 ? products_of_rows(rows.context, few) : std::move(rows.moments.covariance);
-  for (size_t j = 0; j < products.rows(); ++j) map.total_variance += products[j][j] * correction;
+  Array<double> diagonal(products.rows());
+  for (size_t j = 0; j < products.rows(); ++j)
+    map.total_variance += diagonal[j] = products[j][j] * correction;
   const SymmetricEigen eigen(rows.context, std::move(products), n.value_or(width));
   const size_t rank = numerical_rank(eigen.values(), map.mean);
   const double enough = share == 1 ? HUGE_VAL : share * map.total_variance * (1 - 1e-12);
@@ -82,6 +102,7 @@ LinearMap::Parameters principal_components(StreamedRows& rows, std::optional<siz
     kept += map.variances.back();
   }
   map.loadings = eigen.vectors(map.variances.size());
+  if (rows.moments.is_rounded) drop_rounding(map, diagonal);
   if (few.rows() > 0) map.loadings = mixed_rows(rows.context, map.loadings, few, eigen.values());
   for (size_t c = 0; c < map.loadings.rows(); ++c) fix_sign(map.loadings[c], width);
   map.total_variance = std::max(map.total_variance, kept);

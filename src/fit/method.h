@@ -54,9 +54,10 @@ struct Method {
   std::variant<std::monostate, FitRows, FitMoments, StartSketch> work;
   // Throws if the options disagree with each other, or with this many features; 0 if that is not yet known.
   void (*check)(const FitOptions& options, size_t features) = nullptr;
-  bool linear = false;          // see ReadOptions
-  bool prefers_cosine = false;  // see ReadOptions
-  bool takes_few_rows = false;  // see Moments
+  bool linear = false;                  // see ReadOptions
+  bool prefers_cosine = false;          // see ReadOptions
+  bool takes_few_rows = false;          // see Moments
+  bool takes_rounded_products = false;  // likewise
   Notice unconverged{
       "its iterations did not settle",
       "The model is usable, but may not be the best. Try another \"seed\", or a smaller second argument."};

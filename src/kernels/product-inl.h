@@ -30,6 +30,7 @@ struct Strided {
   size_t depth_stride;
 };
 
+// Multiplies by the points from `first` on, whose results start at `out`.
 template <size_t Rows, size_t Vectors, bool Accumulate, class T>
 HWY_INLINE void product_tile(Strided<T> left, PanelsView<T> right, size_t first, T* out, size_t out_stride) {
   const Tag<T> d;
@@ -57,7 +58,7 @@ HWY_INLINE void product_tile(Strided<T> left, PanelsView<T> right, size_t first,
   for (size_t t = 1; t < right.depth; ++t) step.template operator()<false>(t);
   PGU_UNROLL for (size_t r = 0; r < Rows; ++r) {
     PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-      T* target = out + r * out_stride + first + v * kN;
+      T* target = out + r * out_stride + v * kN;
       hn::StoreU(Accumulate ? hn::Add(sums[r][v], hn::LoadU(d, target)) : sums[r][v], d, target);
     }
   }
@@ -74,7 +75,7 @@ HWY_INLINE void for_point_groups(size_t first, size_t count, const Step& step) {
 template <class T>
 HWY_INLINE void row_dot_products(const T* row, PanelsView<T> points, T* out) {
   for_point_groups<8, T>(0, points.points, [&]<size_t Vectors>(size_t first) HWY_ATTR {
-    product_tile<1, Vectors, false, T>({row, 0, 1}, points, first, out, 0);
+    product_tile<1, Vectors, false, T>({row, 0, 1}, points, first, out + first, 0);
   });
 }
 

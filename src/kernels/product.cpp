@@ -23,7 +23,7 @@ void all_dot_products(const T* rows, size_t count, size_t row_stride, PanelsView
     for_point_groups<3, T>(0, points.points, [&]<size_t Vectors>(size_t first) HWY_ATTR {
       for (size_t i = start; i < std::min(start + band, tiled); i += kTileRows) {
         product_tile<kTileRows, Vectors, false, T>({rows + i * row_stride, row_stride, 1}, points, first,
-                                                   out + i * out_stride, out_stride);
+                                                   out + i * out_stride + first, out_stride);
       }
     });
   }
@@ -41,27 +41,66 @@ void double_dot_products(const double* rows, size_t count, size_t row_stride, Pa
   all_dot_products(rows, count, row_stride, points, out, out_stride);
 }
 
+template <class T>
 void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,
-                  double* out) {
+                  T* out) {
   const Tag<double> d;
-  constexpr size_t kWidth = PanelsView<double>::kWidth;
+  const hn::Rebind<T, Tag<double>> packed;
+  constexpr size_t kWidth = PanelsView<T>::kWidth;
   constexpr size_t kBand = 16;
   for (size_t start = 0; start < count; start += kBand) {
     const size_t end = std::min(start + kBand, count);
     size_t j = 0;
     for (; j + kN <= width; j += kN) {
-      double* column = out + j / kWidth * kWidth * count + j % kWidth;
+      T* column = out + j / kWidth * kWidth * count + j % kWidth;
       const auto middle = hn::LoadU(d, center + j);
       for (size_t t = start; t < end; ++t) {
-        const auto offset = hn::Sub(hn::LoadU(d, rows + t * width + j), middle);
-        hn::Store(hn::Mul(offset, hn::Set(d, scales[t])), d, column + t * kWidth);
+        const auto value =
+            hn::Mul(hn::Sub(hn::LoadU(d, rows + t * width + j), middle), hn::Set(d, scales[t]));
+        if constexpr (std::is_same_v<T, float>) {
+          hn::Store(hn::DemoteTo(packed, value), packed, column + t * kWidth);
+        } else {
+          hn::Store(value, packed, column + t * kWidth);
+        }
       }
     }
     for (; j < width; ++j) {
-      double* column = out + j / kWidth * kWidth * count + j % kWidth;
-      for (size_t t = start; t < end; ++t) column[t * kWidth] = (rows[t * width + j] - center[j]) * scales[t];
+      T* column = out + j / kWidth * kWidth * count + j % kWidth;
+      for (size_t t = start; t < end; ++t)
+        column[t * kWidth] = static_cast<T>((rows[t * width + j] - center[j]) * scales[t]);
     }
   }
+}
+
+void pack_floats(const double* rows, size_t count, size_t width, const double* center, const double* scales,
+                 float* out) {
+  pack_columns(rows, count, width, center, scales, out);
+}
+
+void pack_doubles(const double* rows, size_t count, size_t width, const double* center, const double* scales,
+                  double* out) {
+  pack_columns(rows, count, width, center, scales, out);
+}
+
+void add_float_gram(PanelsView<float> points, size_t first, size_t last, double* out) {
+  const size_t stride = round_up(points.points, 8);
+  const Tag<double> d;
+  const hn::Rebind<float, Tag<double>> narrow;
+  for_point_groups<3, float>(0, last, [&]<size_t Vectors>(size_t column) HWY_ATTR {
+    constexpr size_t kColumns = Vectors * kLanes<float>;
+    HWY_ALIGN float tile[kTileRows][kColumns];
+    const size_t columns = std::min(kColumns, stride - column);
+    for (size_t i = std::max(first, column / kTileRows * kTileRows); i < last; i += kTileRows) {
+      product_tile<kTileRows, Vectors, false, float>({points.point(i), 1, points.kWidth}, points, column,
+                                                     tile[0], kColumns);
+      for (size_t r = 0; r < kTileRows; ++r) {
+        double* sums = out + (i + r) * stride + column;
+        for (size_t j = 0; j < columns; j += kN)
+          hn::StoreU(hn::Add(hn::LoadU(d, sums + j), hn::PromoteTo(d, hn::Load(narrow, tile[r] + j))), d,
+                     sums + j);
+      }
+    }
+  });
 }
 
 void add_gram(PanelsView<double> points, size_t first, size_t last, double* out) {
@@ -69,7 +108,7 @@ void add_gram(PanelsView<double> points, size_t first, size_t last, double* out)
   for_point_groups<3, double>(0, last, [&]<size_t Vectors>(size_t column) HWY_ATTR {
     for (size_t i = std::max(first, column / kTileRows * kTileRows); i < last; i += kTileRows) {
       product_tile<kTileRows, Vectors, true, double>({points.point(i), 1, points.kWidth}, points, column,
-                                                     out + i * stride, stride);
+                                                     out + i * stride + column, stride);
     }
   });
 }
@@ -125,7 +164,9 @@ namespace pgu::kernels {
 
 HWY_EXPORT(float_dot_products);
 HWY_EXPORT(double_dot_products);
-HWY_EXPORT(pack_columns);
+HWY_EXPORT(pack_floats);
+HWY_EXPORT(pack_doubles);
+HWY_EXPORT(add_float_gram);
 HWY_EXPORT(add_gram);
 HWY_EXPORT(dot);
 HWY_EXPORT(add_scaled);
@@ -144,7 +185,17 @@ void dot_products(const double* rows, size_t count, size_t row_stride, PanelsVie
 void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,
                   Panels<double>& out) {
   out.reshape(width, count);
-  HWY_DYNAMIC_DISPATCH(pack_columns)(rows, count, width, center, scales, out.data());
+  HWY_DYNAMIC_DISPATCH(pack_doubles)(rows, count, width, center, scales, out.data());
+}
+
+void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,
+                  Panels<float>& out) {
+  out.reshape(width, count);
+  HWY_DYNAMIC_DISPATCH(pack_floats)(rows, count, width, center, scales, out.data());
+}
+
+void add_gram(PanelsView<float> points, size_t first, size_t last, double* out) {
+  HWY_DYNAMIC_DISPATCH(add_float_gram)(points, first, last, out);
 }
 
 void add_gram(PanelsView<double> points, size_t first, size_t last, double* out) {

@@ -14,10 +14,13 @@ void dot_products(const double* rows, size_t count, size_t row_stride, PanelsVie
 // Sets point j, coordinate t to scales[t] * (rows[t][j] - center[j]): the input of add_gram.
 void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,
                   Panels<double>& out);
+void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,
+                  Panels<float>& out);
 
 // out[i][j] += dot(point i, point j), for j <= i and i in [first, last); entries just above the diagonal are
 // scratch. `first` is a multiple of 8, and `out` is square, with points.points rounded up to 8 on each side.
 void add_gram(PanelsView<double> points, size_t first, size_t last, double* out);
+void add_gram(PanelsView<float> points, size_t first, size_t last, double* out);
 
 double dot(const double* left, const double* right, size_t count);
 // target += factor * source

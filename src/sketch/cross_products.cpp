@@ -17,10 +17,21 @@ struct Triangle {
   double& operator()(size_t i, size_t j) const { return data[std::max(i, j) * stride + std::min(i, j)]; }
 };
 
+template <class T>
 struct GramJob {
   Pin target;
-  PanelsView<double> columns;
+  PanelsView<T> columns;
 };
+
+// Narrower rows take longer to read than to multiply.
+constexpr size_t kLeastRoundedWidth = 256;
+
+// Products of these values and weights are far inside the range of single precision.
+bool suits_single_precision(RowBatch& rows) {
+  const auto is_moderate = [](double size) { return size > 1e-6 && size < 1e9; };
+  return is_moderate(kernels::tidy_values(rows.values.data(), rows.values.size())) &&
+         std::ranges::all_of(rows.weights, is_moderate);
+}
 
 }  // namespace
 
@@ -145,8 +156,25 @@ void CrossProducts::expand(const Layout& layout, RowBatch& rows) {
   if (!indicators_.empty()) values = std::move(wider);
 }
 
-void CrossProducts::add(const Layout& layout, RowBatch& rows) {
+template <class T>
+void CrossProducts::start_products(const RowBatch& rows, const Array<double>& mean, Panels<T>& packed) {
+  constexpr size_t kBand = 48;
+  const size_t width = columns();
+  kernels::pack_columns(rows.values.data(), rows.size(), width, mean.data(), rows.weights.data(), packed);
+  const size_t bands = divide_up(width, kBand);
+  auto job = std::make_shared<GramJob<T>>(GramJob<T>{pin(Pin::kWrite), packed.view()});
+  context_->start_background(
+      bands, static_cast<double>(rows.size() * width * width), [job, bands, width](size_t index, size_t) {
+        const size_t first = (bands - 1 - index) * kBand;  // The longest bands go first.
+        kernels::add_gram(job->columns, first, std::min(first + kBand, width),
+                          job->target.template data<double>());
+      });
+}
+
+bool CrossProducts::add(const Layout& layout, RowBatch& rows, bool may_round) {
   expand(layout, rows);
+  const bool rounds =
+      may_round && columns() >= kLeastRoundedWidth && indicators_.empty() && suits_single_precision(rows);
   const size_t count = rows.size();
   const size_t width = columns();
   const double weight = std::reduce(rows.weights.begin(), rows.weights.end());
@@ -163,19 +191,14 @@ void CrossProducts::add(const Layout& layout, RowBatch& rows) {
   if (!workspace_) workspace_ = context_->shared<Workspace>();
   Workspace& space = *workspace_;
   space.turn = 1 - space.turn;
-  Panels<double>& packed = space.columns[space.turn];
-  kernels::pack_columns(rows.values.data(), count + 1, width, mean.data(), rows.weights.data(), packed);
+  if (rounds) {
+    start_products(rows, mean, space.rounded_columns[space.turn]);
+  } else {
+    start_products(rows, mean, space.columns[space.turn]);
+  }
   weight_ += weight;
   for (size_t j = 0; j < width; ++j) means_[j] += (mean[j] - means_[j]) * (weight / weight_);
-
-  constexpr size_t kBand = 32;
-  const size_t bands = divide_up(width, kBand);
-  auto job = std::make_shared<GramJob>(GramJob{pin(Pin::kWrite), packed.view()});
-  context_->start_background(
-      bands, static_cast<double>(count * width * width), [job, bands, width](size_t index, size_t) {
-        const size_t first = (bands - 1 - index) * kBand;  // The longest bands go first.
-        kernels::add_gram(job->columns, first, std::min(first + kBand, width), job->target.data<double>());
-      });
+  return rounds;
 }
 
 void CrossProducts::move_origin(size_t slot, double origin) {

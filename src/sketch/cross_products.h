@@ -16,6 +16,7 @@ struct Moments {
   // In its place, for a fit that takes few rows: their offsets from the mean, times the roots of their
   // shares.
   Matrix rows;
+  bool is_rounded = false;  // Some products were taken in single precision.
 };
 
 // Sums of products of raw rows, from which the covariance under any scaling and mean filling follows.
@@ -29,7 +30,9 @@ class CrossProducts {
   ~CrossProducts();
 
   // `rows` have had Layout::apply_log, and are overwritten. The arithmetic may go on in the background.
-  void add(const Layout& layout, RowBatch& rows);
+  // With `may_round`, wide rows are multiplied in single precision, and only the batches summed in double.
+  // Returns whether these were.
+  bool add(const Layout& layout, RowBatch& rows, bool may_round = false);
   void merge(CrossProducts other);
   void convert(const Conversion& conversion);
   double weight() const { return weight_; }
@@ -47,7 +50,9 @@ class CrossProducts {
   };
   // Buffers for add(), which all groups share. Fresh ones for each batch would be faulted in page by page.
   struct Workspace {
-    std::array<Panels<double>, 2> columns;  // one is being multiplied while the other is filled
+    // One of each pair is being multiplied while the other is filled.
+    std::array<Panels<double>, 2> columns;
+    std::array<Panels<float>, 2> rounded_columns;
     size_t turn = 0;
   };
   static constexpr double kIsMissing = -1;
@@ -62,6 +67,8 @@ class CrossProducts {
   void rearrange(const Array<size_t>& new_columns, size_t count);
   void include(std::vector<Indicator> indicators);
   void expand(const Layout& layout, RowBatch& rows);
+  template <class T>
+  void start_products(const RowBatch& rows, const Array<double>& mean, Panels<T>& packed);
   void move_origin(size_t slot, double origin);
 
   Context* context_;

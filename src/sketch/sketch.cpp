@@ -98,7 +98,8 @@ void Sketch::add_batch(RowBatch& rows) {
   layout().apply_log(rows.values);
   if (keeps_stats()) stats_.add(rows.values.data(), rows.size(), rows.weights.data());
   if (sample_) sample_->add(layout(), stats_, unlogged ? *unlogged : rows);
-  if (keeps_products_) products().add(layout(), rows);
+  if (keeps_products_)
+    is_rounded_ |= products().add(layout(), rows, may_round_ && format().floats && !keeps_stats());
   if (rows.values.columns() != layout().slots()) rows = RowBatch(layout().slots());
   rows.resize(0);
 }
@@ -146,6 +147,7 @@ void Sketch::absorb(Sketch& other) {
     other.sample_->for_each_batch([&](const RowBatch& rows) { witnesses_.add(layout(), rows); });
   if (!sample_ && !other.sample_) witnesses_.add(layout(), other.witnesses());
   weight_ += other.weight_;
+  is_rounded_ |= other.is_rounded_;
 
   if (other.keeps_products_) {
     if (keeps_products_) products().merge(std::move(other.products()));
@@ -197,6 +199,7 @@ std::pair<Encoding, Moments> Sketch::encode(bool takes_few_rows) {
   flush();
   Encoding encoding(input_, stats_, weight_);
   Moments moments = products().moments(encoding);
+  moments.is_rounded = is_rounded_;
   if (encoding.predicts()) add_gap_model(context(), witnesses(), encoding);
   return {std::move(encoding), std::move(moments)};
 }
@@ -262,6 +265,7 @@ std::string Sketch::write() {
   if (!sample_) {
     envelope.section("WITN", [&](ByteWriter& out) {
       const RowBatch rows = witnesses();
+      out.put(is_rounded_);
       out.put_values(rows.weights);
       out.put_values(rows.values);
     });
@@ -314,6 +318,7 @@ std::unique_ptr<Sketch> Sketch::read(Context& context, std::string_view bytes, b
   // Only a parallel worker's state has these, so they need no checks.
   if (!announced && envelope.has("WITN")) {
     envelope.section("WITN", [&](ByteReader& in) {
+      sketch->is_rounded_ = in.get_flag();
       RowBatch rows(layout.slots());
       rows.weights = in.get_numbers(in.remaining() / sizeof(double) / (layout.slots() + 1));
       rows.values.resize_rows(rows.size());

@@ -23,6 +23,9 @@ class Sketch : public MergingCollector {
   static std::unique_ptr<Sketch> read(Context& context, std::string_view bytes, bool announced = true);
   std::string write();
 
+  // Lets rows that came in single precision be multiplied in it, if they are not scaled.
+  void allow_rounding() { may_round_ = true; }
+
   const PrioritySample* sample() const { return sample_ ? &*sample_ : nullptr; }
   double weight() const;
   // Only without a sample.
@@ -54,6 +57,8 @@ class Sketch : public MergingCollector {
   SlotStats stats_;
   std::optional<CrossProducts> products_;  // made at the first flush, so that small groups stay small
   bool keeps_products_ = true;
+  bool may_round_ = false;
+  bool is_rounded_ = false;
   std::optional<PrioritySample> sample_;
   bool inherits_capacity_ = false;
   HashSample witnesses_;  // in place of the sample

@@ -114,14 +114,15 @@ TYPED_TEST(PanelKernels, DotProductsAreTheSameAloneAsInABatch) {
   });
 }
 
-TEST(GramKernel, AddsProductsOfPackedColumnsInBands) {
-  for_each_shape({1}, [](const Matrix& columns, const Matrix&) {
+template <class T>
+void expect_products_of_packed_columns(double tolerance) {
+  for_each_shape({1}, [&](const Matrix& columns, const Matrix&) {
     const size_t width = columns.rows();
     const size_t count = columns.columns();
     const Matrix rows = gaussian_matrix(count, width, 4);
     const Array<double> center = uniform_values(width, -1, 1, 5);
     const Array<double> scales = uniform_values(count, 0, 2, 6);
-    Panels<double> packed;
+    Panels<T> packed;
     kernels::pack_columns(rows.data(), count, width, center.data(), scales.data(), packed);
     Matrix gram(round_up(width, 8), round_up(width, 8));
     gram.fill(1);
@@ -132,10 +133,15 @@ TEST(GramKernel, AddsProductsOfPackedColumnsInBands) {
         double expected = 1;
         for (size_t t = 0; t < count; ++t)
           expected += scales[t] * scales[t] * (rows[t][i] - center[i]) * (rows[t][j] - center[j]);
-        ASSERT_NEAR(gram[i][j], expected, 1e-11);
+        ASSERT_NEAR(gram[i][j], expected, tolerance);
       }
     }
   });
+}
+
+TEST(GramKernel, AddsProductsOfPackedColumnsInBands) {
+  expect_products_of_packed_columns<double>(1e-11);
+  expect_products_of_packed_columns<float>(2e-3);
 }
 
 double plain_log_density(const double* point, size_t depth, const kernels::Gaussian& gaussian) {

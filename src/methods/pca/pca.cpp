@@ -30,6 +30,7 @@ const Method pca_fit{.name = "pca",
                      .work = fit_pca,
                      .check = check_covariance_width,
                      .linear = true,
-                     .takes_few_rows = true};
+                     .takes_few_rows = true,
+                     .takes_rounded_products = true};
 
 }  // namespace pgu
