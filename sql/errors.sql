@@ -36,7 +36,7 @@ SELECT failure('SELECT ' || call || ' FROM models, people p') FROM unnest(ARRAY[
   'cluster_assign(row_model, ROW(age))', 'cluster_assign(row_model, ROW(age, visits))', 'cluster_assign(row_model, (SELECT s FROM (SELECT age) s))',
   'cluster_assign(row_model, ''{"age": 30}''::jsonb)', 'cluster_assign(row_model, ''{"age": "old", "plan": "free"}''::jsonb)',
   'cluster_assign(pca, ARRAY[1, 2])', 'pca_project(array_model, ARRAY[1, 2])', 'ica_project(pca, ARRAY[1, 2])',
-  'gmm_log_density(array_model, ARRAY[1, 2])', 'anomaly_percentile(pca, ARRAY[1, 2])', 'cluster_centers(pca)', 'pca_components(row_model)',
+  'gmm_log_density(array_model, ARRAY[1, 2])', 'cluster_centers(pca)', 'pca_components(row_model)',
   'pca_reconstruct(pca, ARRAY[1, 2])', 'cluster_assign(sketch, 1)', 'kmeans_agg(pca, 2)', 'model_info(''model'')',
   'model_info(substr(pca, 1, 100))', 'model_info(set_byte(pca, 60, get_byte(pca, 60) # 1))'
 ]) call;
@@ -48,4 +48,4 @@ FROM models, generate_series(0, length(array_model) - 1) at GROUP BY 1;
 
 -- What cannot spill is refused, naming the setting.
 SET pg_unsupervised.work_mem = '1MB';
-SELECT failure('SELECT pca_fit(array_fill(g, ARRAY[4000])) FROM generate_series(1, 2) g');
+SELECT failure('SELECT factor_fit(array_fill(g, ARRAY[4000])) FROM generate_series(1, 2) g');

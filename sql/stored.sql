@@ -12,7 +12,11 @@ BEGIN
   RETURN result;
 END $$;
 
+-- Only the changelog's corrected scores differ. Number 13 is the anomaly score of a row with gaps, which may fall, and
+-- number 20 that of a row with an unseen category, which rises.
 SELECT name, model_info(model) ->> 'method' AS method, cardinality(result) AS numbers,
-       (SELECT bool_and(coalesce(abs(now - before) <= 1e-9 * (1 + abs(before)), false))
-        FROM unnest(pg_temp.run(query, model), result) t(now, before)) AS same
+       (SELECT coalesce(string_agg(at || CASE WHEN now > before THEN ' rises' WHEN now < before THEN ' falls' ELSE ' is missing' END,
+                                   ', ' ORDER BY at), 'none')
+        FROM unnest(pg_temp.run(query, model), result) WITH ORDINALITY t(now, before, at)
+        WHERE (abs(now - before) <= 1e-9 * (1 + abs(before))) IS NOT TRUE) AS changes
 FROM stored ORDER BY name;
