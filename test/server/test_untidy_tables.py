@@ -157,3 +157,10 @@ def test_a_sketch_of_the_first_release_merges_with_a_new_one(db):
     assert size == 120
     assert center[0] == pytest.approx(42 / 9, rel=0.03)
     assert sorted(center[1:]) == pytest.approx([1 / 3, 2 / 3])
+
+
+def test_an_even_square_is_not_clear_by_chance(db):
+    db.execute("SELECT setseed(0.3)")
+    fits = """SELECT model_info(kmeans_agg(ARRAY[random(), random()])) ->> 'structure'
+              FROM generate_series(1, 40 * 600) g GROUP BY g % 40"""
+    assert {structure for (structure,) in db.execute(fits)} == {"none"}

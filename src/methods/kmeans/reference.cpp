@@ -36,6 +36,17 @@ PointSet gaussian_like(const PointSet& rows, Random& random) {
   return mixed;
 }
 
+// Spread evenly over a box with the same variances.
+PointSet even_like(const PointSet& rows, Random& random) {
+  const Array<double> variances = column_moments(rows).variances;
+  PointSet even{Matrix(rows.size(), rows.width()), rows.weights};
+  for (size_t i = 0; i < rows.size(); ++i) {
+    for (size_t j = 0; j < rows.width(); ++j)
+      even.points[i][j] = random.symmetric() * std::sqrt(variances[j]);
+  }
+  return even;
+}
+
 // The features of one category stay together.
 PointSet shuffled_apart(PointSet rows, const Encoding* encoding, Random& random) {
   for (size_t first = 0, last = 1; first < rows.width(); first = last++) {
@@ -79,7 +90,8 @@ Structure judge_structure(const Dataset& data, const Projection& projection, siz
       std::clamp(-gaussian / std::log(static_cast<double>(k)), kFlattestTrend, kSteepestTrend);
   const double chance = kReferenceDeviations * std::sqrt(2 * steepness / static_cast<double>(rows.size()));
   if (gaussian - own <= chance) return Structure::kNone;
-  if (has_sharp_bend) return Structure::kClear;
+  // Noise can make the bend of an even square, at four clusters, a sharp one.
+  if (has_sharp_bend && remainder(even_like(rows, random)) - own > chance / 2) return Structure::kClear;
   const bool has_features = width == data.encoding().features().size() && projection.width == 0;
   return remainder(shuffled_apart(rows, has_features ? &data.encoding() : nullptr, random)) - own > chance
              ? Structure::kWeak
