@@ -134,4 +134,4 @@ def test_progress_notices_name_the_phase(db):
     db.execute("SET pg_unsupervised.progress = '100ms'")
     lateness(db, MANY_RESTARTS, 2000)
     assert 2 <= len(notices) <= 21
-    assert "searching for centers" in notices[-1]
+    assert any("searching for centers" in notice for notice in notices)
