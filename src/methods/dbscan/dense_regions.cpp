@@ -45,54 +45,81 @@ struct LabelQuery : NeighborQuery {
   }
 };
 
-// What is known of the points so far, by index.
+// Labels by index, in runs that a search can pass over.
+class LabelRuns {
+ public:
+  explicit LabelRuns(Array<uint32_t> labels)
+      : labels_(std::move(labels)), ends_(labels_.size(), static_cast<uint32_t>(labels_.size())) {
+    for (auto i = static_cast<uint32_t>(labels_.size()); i-- > 1;)
+      ends_[i - 1] = labels_[i - 1] == labels_[i] ? ends_[i] : i;
+  }
+
+  uint32_t operator[](uint32_t index) const { return labels_[index]; }
+  bool all_are(uint32_t label, uint32_t first, uint32_t last) const {
+    return labels_[first] == label && ends_[first] >= last;
+  }
+
+ private:
+  Array<uint32_t> labels_;
+  Array<uint32_t> ends_;
+};
+
+// So that other points break no run of core points.
+Array<uint32_t> filled_from_next(Array<uint32_t> labels) {
+  for (size_t i = labels.size(); i-- > 1;) {
+    if (labels[i - 1] == kNoise) labels[i - 1] = labels[i];
+  }
+  return labels;
+}
+
+// What is known of the points so far.
 struct Labelling {
   double squared_radius;
   const Array<uint32_t>& core_labels;
-  Array<uint32_t> labels;    // also of the points that a core point reaches
-  Array<uint32_t> run_ends;  // the next point with another label
+  LabelRuns reached;  // also the points that a core point reaches
+  LabelRuns cores;
 };
 
-// A row is settled if a core point reaches it, it reaches no point that is noise so far, and it is too far
-// from other clusters to reach a row that they reach. The bound is twice the radius.
-struct SettledQuery : NeighborQuery {
+// The label of a core point within the radius. It fails at a point there that is noise so far.
+struct InsideQuery : NeighborQuery {
   const Labelling* known;
   uint32_t label = kNoise;
-  bool reached = false;
 
-  bool settled() const { return reached && bound >= 0; }
   bool skips(uint32_t first, uint32_t last) const {
-    return reached && known->labels[first] == label && known->run_ends[first] >= last;
+    return label != kNoise && known->reached.all_are(label, first, last);
   }
-  void add(uint32_t index, double squared) {
-    const bool within = squared <= known->squared_radius;
-    const uint32_t core_label = known->core_labels[index];
-    if (core_label == kNoise) {
-      if (within && known->labels[index] == kNoise) bound = -1;
-      return;
-    }
-    if (label == kNoise) label = core_label;
-    if (label != core_label) bound = -1;
-    reached |= within;
+  void add(uint32_t index, double /*squared*/) {
+    if (known->reached[index] == kNoise) bound = -1;
+    if (label == kNoise) label = known->core_labels[index];
   }
 };
 
-Array<uint32_t> run_ends_of(const Array<uint32_t>& labels) {
-  Array<uint32_t> ends(labels.size(), static_cast<uint32_t>(labels.size()));
-  for (auto i = static_cast<uint32_t>(labels.size()); i-- > 1;)
-    ends[i - 1] = labels[i - 1] == labels[i] ? ends[i] : i;
-  return ends;
-}
+// Fails at a core point of another cluster within twice the radius: both could reach one row.
+struct ApartQuery : NeighborQuery {
+  const Labelling* known;
+  uint32_t label;
 
+  bool skips(uint32_t first, uint32_t last) const { return known->cores.all_are(label, first, last); }
+  void add(uint32_t index, double /*squared*/) {
+    if (known->core_labels[index] != kNoise) bound = -1;
+  }
+};
+
+// A row is settled if it passes both queries.
 Matrix unsettled_rows(const NeighborSearch& search, const Labelling& known, const Matrix& rows) {
+  std::vector<InsideQuery> inside;
+  for (size_t i = 0; i < rows.rows(); ++i) inside.push_back({{rows[i], known.squared_radius}, &known});
+  search.search(std::span(inside));
   // The margin covers the rounding of the two distances that make up this one.
   const double bound = 4 * (1 + 1e-9) * known.squared_radius;
-  std::vector<SettledQuery> queries;
-  for (size_t i = 0; i < rows.rows(); ++i) queries.push_back({{rows[i], bound}, &known});
-  search.search(std::span(queries));
+  std::vector<ApartQuery> apart;
+  for (const InsideQuery& query : inside)
+    apart.push_back(
+        {{query.point, query.bound >= 0 && query.label != kNoise ? bound : -1}, &known, query.label});
+  search.search(std::span(apart));
   Matrix unsettled(0, search.width());
-  for (const SettledQuery& query : queries) {
-    if (!query.settled()) unsettled.append(query.point);
+  for (const ApartQuery& query : apart) {
+    if (query.bound < 0) unsettled.append(query.point);
   }
   return unsettled;
 }
@@ -187,8 +214,8 @@ Array<uint32_t> DenseRegions::reaching_labels() const {
 PointSet DenseRegions::open_rows(size_t most, bool take_any) const {
   Context& context = data_.context();
   context.set_phase("looking for rows that the sample lacks");
-  Labelling known{cores_.squared_radius(), clusters_.labels, reaching_labels()};
-  known.run_ends = run_ends_of(known.labels);
+  const Labelling known{cores_.squared_radius(), clusters_.labels, LabelRuns(reaching_labels()),
+                        LabelRuns(filled_from_next(clusters_.labels))};
   const size_t width = data_.width();
   // The test that rules out more rows for its cost goes first.
   const bool many_are_known = 4 * search().size() > data_.size();
