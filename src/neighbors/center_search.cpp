@@ -70,7 +70,7 @@ void CenterSearch::find_directions(Context& context) {
   const LeadingDirections found = leading_directions(context, pilot, depth, 1, 0);
   if (!(found.captured >= kLeastCaptured * kernels::dot(pilot.data(), pilot.data(), pilot.size()))) return;
   depth_ = depth;
-  directions_ = Panels<float>::of_rows(found.basis.data(), /*count=*/depth, /*depth=*/width);
+  directions_ = Panels<float>::of_rows(found.basis.data(), found.basis.rows(), found.basis.columns());
   // Each coordinate errs by less than (width + 8) 2^-24 of the offset's length.
   tolerance_ = 4 * std::sqrt(static_cast<float>(depth)) * static_cast<float>(width + 8) * 0x1p-24F;
 }

@@ -61,7 +61,8 @@ TEST(Encoding, ACategoryMismatchAddsOneAndAnUnseenValueMatchesNone) {
 
 TEST(Encoding, ACategoryHasAtMost256ValuesBesidesNull) {
   Table table = row_table({kPlan, {"age"}}, matrix_of({{kMissing, 1}}));
-  for (double value = 0; value < kMaxCategories; ++value) table.values.append(std::array{value, 1.0}.data());
+  for (size_t value = 0; value < kMaxCategories; ++value)
+    table.values.append(std::array{static_cast<double>(value), 1.0}.data());
   EXPECT_EQ(encoding_of(table).width(), kMaxCategories + 1);
   table.values[0][0] = -1;
   EXPECT_EQ(encoding_of(table).feature_names(), Names{"age"});

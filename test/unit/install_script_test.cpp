@@ -14,8 +14,8 @@ using testing::HasSubstr;
 
 std::string output_of(const std::string& command) {
   std::string output;
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"),
-                                                   pclose);  // NOLINT(bugprone-command-processor)
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   for (int letter = 0; (letter = fgetc(pipe.get())) != EOF;) output += static_cast<char>(letter);
   return output;
 }

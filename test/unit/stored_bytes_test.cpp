@@ -100,9 +100,9 @@ TEST(ScoreRanks, AreExactForFewScoresAndCloseForMany) {
   for (const auto& [score, share] : {std::pair(0.0, 0.0), {1, 0}, {2, 0.2}, {3, 0.2}, {7, 0.4}, {8, 1}})
     EXPECT_EQ(few.share_below(score), share) << score;
   Array<std::pair<double, double>> squares;
-  for (double i = 0; i < 10000; ++i) squares.emplace_back(i * i, 1);
+  for (int i = 0; i < 10000; ++i) squares.emplace_back(i * i, 1);
   const ScoreRanks many(squares);
-  for (double i = 0; i < 10000; i += 37) EXPECT_NEAR(many.share_below(i * i), i / 10000, 0.005);
+  for (int i = 0; i < 10000; i += 37) EXPECT_NEAR(many.share_below(i * i), i / 10000.0, 0.005);
 }
 
 TEST(StoredSketch, RefusesWeightsThatNoRowsCouldHave) {
