@@ -13,7 +13,7 @@ CREATE TABLE narrow AS SELECT ARRAY[random(), random(), random(), random()] AS v
 CREATE TABLE base AS SELECT array_agg(random())::real[] AS v FROM generate_series(1, 6000);
 CREATE VIEW wide AS SELECT v[g:g + 2999] AS v, g FROM base, generate_series(1, 3000) g;
 """
-MANY_RESTARTS = """SELECT kmeans_agg(v, 2000, '{"restarts": 50}') FROM narrow"""
+MANY_RESTARTS = """SELECT kmeans_agg(v, 2000, '{"restarts": 5000}') FROM narrow"""
 WIDE_PCA = "SELECT pca_fit(v) FROM wide"
 
 # Each runs for far longer than its last timeout, and the timeouts fall in different phases.
@@ -33,7 +33,7 @@ LONG_QUERIES = [
     ("""SELECT hdbscan_fit(v, 5, '{"min_samples": 5000}') FROM narrow""", [300, 1500]),
     ("""SELECT hdbscan_fit(v || v || v, 5, '{"landmarks": 300000}') FROM narrow""", [500, 2000]),
     ("""SELECT dbscan_fit(v || v || v, 0.07, '{"landmarks": 300000}') FROM narrow""", [300, 1000, 2500]),
-    ("""SELECT isomap_fit(v, 4, '{"neighbors": 60}') FROM narrow""", [500, 2500]),
+    ("""SELECT isomap_fit(v, 4, '{"neighbors": 60}') FROM narrow""", [500, 1500]),
     ("SELECT umap_fit(v, 30) FROM narrow", [300, 1200, 2500]),
     ("SELECT sum((umap_project((SELECT umap_fit(v) FROM wide WHERE g <= 300), v))[1]) FROM wide, narrow n(u)", [1500]),
     ("""SELECT lle_fit(v, 2, '{"landmarks": 25000}') FROM narrow""", [300, 2000]),

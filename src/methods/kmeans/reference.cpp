@@ -91,7 +91,7 @@ Structure judge_structure(const Dataset& data, const Projection& projection, siz
   const double chance = kReferenceDeviations * std::sqrt(2 * steepness / static_cast<double>(rows.size()));
   if (gaussian - own <= chance) return Structure::kNone;
   // Noise can make the bend of an even square, at four clusters, a sharp one.
-  if (has_sharp_bend && remainder(even_like(rows, random)) - own > chance / 2) return Structure::kClear;
+  if (has_sharp_bend && remainder(even_like(rows, random)) - own > chance) return Structure::kClear;
   const bool has_features = width == data.encoding().features().size() && projection.width == 0;
   return remainder(shuffled_apart(rows, has_features ? &data.encoding() : nullptr, random)) - own > chance
              ? Structure::kWeak

@@ -33,11 +33,12 @@ std::optional<SearchResult> search_in(Context& context, const PointSet& sample, 
                   : by_region ? space.narrow(search_by_region(context, sample, rows, plan, random))
                               : seed_centers(space, rows, plan.k, random));
     // Regions have breathed already.
-    if (by_region && (!plan.breathes || passes < 2 * kSettlingSteps)) {
+    const bool breathes = plan.breathes && (!by_region || passes >= 2 * kSettlingSteps);
+    if (by_region && !breathes && plan.restarts == 1) {
       best = {lloyd->centers(), HUGE_VAL};
       break;
     }
-    Solution<T> found = breathe(*lloyd, plan.breathes ? passes : 0, random);
+    Solution<T> found = breathe(*lloyd, breathes ? passes : 0, random);
     if (!best || found.error < best->error) best = std::move(found);
   }
   if (rows < sample.size() || best->error != lloyd->error())
