@@ -22,6 +22,8 @@ std::optional<SearchResult> search_in(Context& context, const PointSet& sample, 
       static_cast<size_t>(plan.is_region ? kFewestPasses
                                          : std::clamp(kBreathingWork / pass_work,
                                                       by_region ? 0 : kFewestPasses, 10 * kFewestPasses));
+  // Regions have breathed already, so a few more passes would gain nothing.
+  const bool breathes = plan.breathes && (!by_region || passes >= 2 * kSettlingSteps);
 
   std::optional<Solution<T>> best;
   std::optional<Lloyd<T>> lloyd;
@@ -32,8 +34,7 @@ std::optional<SearchResult> search_in(Context& context, const PointSet& sample, 
                   restart == 0 && plan.start != nullptr ? space.narrow(*plan.start)
                   : by_region ? space.narrow(search_by_region(context, sample, rows, plan, random))
                               : seed_centers(space, rows, plan.k, random));
-    // Regions have breathed already.
-    const bool breathes = plan.breathes && (!by_region || passes >= 2 * kSettlingSteps);
+    // A lone start has nothing to be compared with, so its error is not needed.
     if (by_region && !breathes && plan.restarts == 1) {
       best = {lloyd->centers(), HUGE_VAL};
       break;
