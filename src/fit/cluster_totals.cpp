@@ -104,8 +104,9 @@ void require_storable_clusters(const Dataset& data, size_t k) {
 ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering, const Measure& measure) {
   const size_t labels = clustering.k() + 1;
   const size_t width = measure.of_features ? data.encoding().features().size() : data.width();
-  ClusterTotals totals{Array<double>(labels), Array<double>(labels), Matrix(labels, width),
-                       Matrix(labels, width)};
+  ClusterTotals totals{
+      Array<double>(labels), Array<double>(labels), Matrix(labels, width), Matrix(labels, width), 0,
+      measure.of_features};
   const auto empty_sums = [&] { return Sums{Array<double>(labels * 3 * width), Array<double>(labels * 2)}; };
   // Large sums cost more to merge than a task's rows do to add. Tasks then hand their rows on to one set of
   // sums.
@@ -164,8 +165,8 @@ Model describe_clusters(const Dataset& data, std::unique_ptr<Clustering> cluster
                         std::optional<ClusterTotals> totals, Numbering numbering) {
   const Encoding& encoding = data.encoding();
   data.context().set_phase("describing clusters");
-  if (totals && encoding.is_affine()) {
-    points_to_features(encoding, *totals);
+  if (totals && (totals->of_features || encoding.is_affine())) {
+    if (!totals->of_features) points_to_features(encoding, *totals);
   } else {
     totals.reset();
     totals = measure_clusters(data, *clustering, {.of_features = true});

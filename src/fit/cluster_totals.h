@@ -15,6 +15,7 @@ struct ClusterTotals {
   Matrix means;
   Matrix squares;  // weighted, about the means
   double tally = 0;
+  bool of_features = false;
 };
 
 struct Measure {
@@ -34,7 +35,7 @@ void require_storable_clusters(const Dataset& data, size_t k);
 enum class Numbering { kByShare, kByLabel };
 
 // Makes the model: numbers the clusters, and adds their profiles and the ranks of anomaly scores.
-// `totals` are of points, from measure_clusters with this very clustering; without them, it is run here.
+// `totals` are from measure_clusters with this very clustering; without them, it is run here.
 Model describe_clusters(const Dataset& data, std::unique_ptr<Clustering> clustering,
                         std::optional<ClusterTotals> totals = std::nullopt,
                         Numbering numbering = Numbering::kByShare);

@@ -19,19 +19,21 @@ HWY_INLINE void whiten_rows(D d, const Factor& factor, size_t row, const double*
   constexpr size_t kN = hn::MaxLanes(D());
   hn::Vec<D> sums[Rows][Vectors];
   size_t starts[Rows];
-  PGU_UNROLL for (size_t r = 0; r < Rows; ++r) {
-    starts[r] = (row + r) * (row + r + 1) / 2;
-    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(d);
-  }
-  const auto add_column = [&](size_t j, size_t from) HWY_ATTR {
-    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-      const auto offset = hn::LoadU(d, offsets + (j * Vectors + v) * kN);
-      PGU_UNROLL for (size_t r = from; r < Rows; ++r) sums[r][v] =
-          hn::MulAdd(factor(starts[r] + j), offset, sums[r][v]);
+  PGU_UNROLL for (size_t r = 0; r < Rows; ++r) starts[r] = (row + r) * (row + r + 1) / 2;
+  // As in product_tile, no register is kept for zeros.
+  const auto add_column = [&]<bool First = false>(size_t j, size_t from) HWY_ATTR {
+    hn::Vec<D> column[Vectors];
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] =
+        hn::LoadU(d, offsets + (j * Vectors + v) * kN);
+    PGU_UNROLL for (size_t r = from; r < Rows; ++r) {
+      const auto entry = factor(starts[r] + j);
+      PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[r][v] =
+          First ? hn::Mul(entry, column[v]) : hn::MulAdd(entry, column[v], sums[r][v]);
     }
   };
-  for (size_t j = 0; j < row; ++j) add_column(j, 0);
-  PGU_UNROLL for (size_t r = 0; r < Rows; ++r) add_column(row + r, r);
+  add_column.template operator()<true>(0, 0);
+  for (size_t j = 1; j <= row; ++j) add_column(j, 0);
+  PGU_UNROLL for (size_t r = 1; r < Rows; ++r) add_column(row + r, r);
   PGU_UNROLL for (size_t r = 0; r < Rows; ++r) {
     PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) norms[v] = hn::MulAdd(sums[r][v], sums[r][v], norms[v]);
   }
@@ -98,10 +100,11 @@ void gaussian_log_densities(PanelsView<double> points, const Gaussian& gaussian,
     points_tile<1>(hn::CappedTag<double, 1>(), points, 0, gaussian, out, scratch);
     return;
   }
+  constexpr size_t kVectors = std::min<size_t>(3, PanelsView<double>::kStep / kLanes<double>);
   const Gaussian local = gaussian;  // The stores cannot change a copy.
-  for (size_t first = 0; first < points.points; first += 2 * kLanes<double>) {
-    points_tile<2>(Tag<double>(), points, first, local, out, scratch);
-  }
+  for_point_groups<kVectors, double>(0, points.points, [&]<size_t Vectors>(size_t first) HWY_ATTR {
+    points_tile<Vectors>(Tag<double>(), points, first, local, out, scratch);
+  });
 }
 
 template <class D>

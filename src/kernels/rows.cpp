@@ -83,20 +83,6 @@ void narrow_offsets(const double* rows, size_t count, size_t width, const double
   }
 }
 
-size_t select_rows(const double* rows, size_t count, size_t width, const double* keys, double least,
-                   uint32_t* positions, double* out) {
-  size_t selected = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    positions[selected] = i;
-    selected += keys[i] > least ? 1 : 0;
-  }
-  for (size_t i = 0; i < selected; ++i, out += width) {
-    const double* row = rows + positions[i] * width;
-    for_columns(width, [&](auto d, size_t j) HWY_ATTR { hn::StoreU(hn::LoadU(d, row + j), d, out + j); });
-  }
-  return selected;
-}
-
 void gather_floats(const float* rows, size_t count, size_t width, size_t stride, double* out) {
   const size_t step = stride / sizeof(float);
   for (size_t i = 0; i < count; ++i) widen(rows + i * step, width, out + i * width);
@@ -235,7 +221,7 @@ HWY_EXPORT(gather_doubles);
 HWY_EXPORT(widen);
 HWY_EXPORT(narrow);
 HWY_EXPORT(narrow_offsets);
-HWY_EXPORT(select_rows);
+
 HWY_EXPORT(subtract_origin);
 HWY_EXPORT(divide);
 HWY_EXPORT(city_block_distances);
@@ -262,11 +248,6 @@ void narrow(const double* values, size_t count, float* out) {
 void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,
                     float* out) {
   HWY_DYNAMIC_DISPATCH(narrow_offsets)(rows, count, width, origin, scale, out);
-}
-
-size_t select_rows(const double* rows, size_t count, size_t width, const double* keys, double least,
-                   uint32_t* positions, double* out) {
-  return HWY_DYNAMIC_DISPATCH(select_rows)(rows, count, width, keys, least, positions, out);
 }
 
 void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,

@@ -18,11 +18,6 @@ void narrow(const double* values, size_t count, float* out);
 void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,
                     float* out);
 
-// Copies the rows whose key passes `least` to `out`, and their positions to `positions`, which has room for
-// count + 1.
-size_t select_rows(const double* rows, size_t count, size_t width, const double* keys, double least,
-                   uint32_t* positions, double* out);
-
 // out[i * out_stride + j] = rows[i][j] - origin[j]. `out` may be `rows`.
 void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
                      size_t out_stride);

@@ -5,10 +5,14 @@
 
 #include "base/error.h"
 #include "kernels/gaussian.h"
+#include "kernels/members.h"
 #include "kernels/product.h"
 
 namespace pgu {
 namespace {
+
+// The terms of this many components are added at once.
+constexpr size_t kTogether = 4;
 
 size_t triangle_start(size_t row) { return row * (row + 1) / 2; }
 
@@ -39,7 +43,10 @@ Mixture::Mixture(const Encoding& encoding, Parameters parameters)
       categories_(encoding.category_ranges()),
       gaussian_means_(k(), gaussians_.size()),
       log_scales_(k()),
-      log_chances_(categories_.empty() ? 0 : encoding.width(), k()) {
+      category_at_(categories_.empty() ? 0 : encoding.width(), static_cast<uint32_t>(categories_.size())),
+      log_chances_(categories_.empty() ? 0 : encoding.width() + 1, round_up(k(), kTogether)) {
+  for (uint32_t c = 0; c < categories_.size(); ++c)
+    std::fill_n(category_at_.data() + categories_[c].first, categories_[c].count, c);
   const double smoothing = parameters_.smoothing;
   for (size_t c = 0; c < k(); ++c) {
     log_scales_[c] = std::log(parameters_.weights[c]);
@@ -120,7 +127,7 @@ void Mixture::gaussian_terms(const double* points, size_t count, size_t stride, 
   const size_t depth = gaussians_.size();
   const bool diagonal = is_diagonal(parameters_.covariance);
   scratch.work.resize(depth * (View::kStep + 1));
-  if (count == 1 && across_lanes_.points() > 0) {
+  if (stride == 1 && across_lanes_.points() > 0) {
     double* point = scratch.work.data() + depth * View::kStep;
     for (size_t j = 0; j < depth; ++j) point[j] = points[gaussians_[j]];
     return kernels::point_log_densities(point, depth, across_lanes_.view(), diagonal, scratch.values.data(),
@@ -138,21 +145,72 @@ void Mixture::gaussian_terms(const double* points, size_t count, size_t stride, 
   }
 }
 
-size_t Mixture::log_terms(const double* points, size_t count, Scratch& scratch) const {
-  using View = PanelsView<double>;
+void Mixture::find_category_values(const double* points, size_t count, Scratch& scratch) const {
   const size_t width = centers().columns();
-  const size_t stride = count == 1 ? 1 : View::padded(count);
-  scratch.values.resize(std::max((k() + 1) * stride, View::padded(k())));
-  gaussian_terms(points, count, stride, scratch);
-  double* terms = scratch.values.data();
-  for (const CategoryRange range : categories_) {
-    for (size_t i = 0; i < count; ++i) {
-      const size_t value = value_in(points + i * width, range);
-      for (size_t c = 0; c < k() && value < range.count; ++c)
-        terms[c * stride + i] += log_chances_[range.first + value][c];
+  const size_t categories = categories_.size();
+  // What lies past the values is for one row's positions.
+  scratch.indexes.assign(count * categories + width + 8, static_cast<uint32_t>(width));
+  uint32_t* values = scratch.indexes.data();
+  uint32_t* positions = values + count * categories;
+  for (size_t i = 0; i < count; ++i, points += width, values += categories) {
+    for (const uint32_t position :
+         std::span(positions, kernels::find_all(points, width, kCategoryFactor, positions))) {
+      if (category_at_[position] < categories) values[category_at_[position]] = position;
     }
   }
+}
+
+void Mixture::add_category_terms(size_t count, size_t stride, Scratch& scratch) const {
+  for (size_t first = 0; first < k(); first += kTogether) {
+    double* terms = &scratch.values[first * stride];
+    for (size_t i = 0; i < count; ++i) {
+      std::array<double, kTogether> sums{};
+      for (size_t c = 0; c < kTogether; ++c) sums[c] = terms[c * stride + i];
+      for (const uint32_t value :
+           std::span(scratch.indexes).subspan(i * categories_.size(), categories_.size())) {
+        for (size_t c = 0; c < kTogether; ++c) sums[c] += log_chances_[value][first + c];
+      }
+      for (size_t c = 0; c < kTogether; ++c) terms[c * stride + i] = sums[c];
+    }
+  }
+}
+
+void Mixture::log_terms(const double* points, size_t count, size_t stride, Scratch& scratch) const {
+  scratch.values.resize(std::max(round_up(k() + 1, kTogether) * stride, PanelsView<double>::padded(k())));
+  gaussian_terms(points, count, stride, scratch);
+  if (categories_.empty()) return;
+  find_category_values(points, count, scratch);
+  add_category_terms(count, stride, scratch);
+}
+
+size_t Mixture::log_terms(const double* points, size_t count, Scratch& scratch) const {
+  const size_t stride = count == 1 ? 1 : PanelsView<double>::padded(count);
+  log_terms(points, count, stride, scratch);
   return stride;
+}
+
+double Mixture::mean_log_term(size_t label, const double* mean, const double* covariance,
+                              const Poll& poll) const {
+  const size_t depth = gaussians_.size();
+  Array<double> offsets(depth);
+  for (size_t i = 0; i < depth; ++i) offsets[i] = mean[gaussians_[i]] - gaussian_means_[label][i];
+  double squares = 0;
+  for (size_t i = 0; i < depth; ++i) {
+    if (is_diagonal(parameters_.covariance)) {
+      squares += (offsets[i] * offsets[i] + covariance[i]) * whitening(label)[i] * whitening(label)[i];
+      continue;
+    }
+    if (i % 16 == 15) poll();
+    const double* row = whitening(label) + triangle_start(i);
+    squares += std::pow(kernels::dot(row, offsets.data(), i + 1), 2);
+    for (size_t j = 0; j <= i; ++j) {
+      const double* products = covariance + triangle_start(j);
+      squares += row[j] * (2 * kernels::dot(products, row, j) + products[j] * row[j]);
+    }
+  }
+  double term = log_scales_[label] - squares / 2;
+  for (size_t f = 0; f < category_at_.size(); ++f) term += mean[f] / kCategoryFactor * log_chances_[f][label];
+  return term;
 }
 
 Mixture::Shares Mixture::normalize(size_t count, size_t stride, Scratch& scratch) const {

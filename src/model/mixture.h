@@ -51,6 +51,15 @@ class Mixture final : public Clustering, public Anomalies, public Probabilities 
   Shares shares(const double* points, size_t count, Scratch& scratch) const override;
   double weight(uint32_t label) const override { return parameters_.weights[label]; }
 
+  // Fills scratch.values with log(weight * density), k by `stride`, and leaves room for one more row.
+  // `stride`
+  // is PanelsView::padded(count), or may be 1 for one point. Fills scratch.indexes with the coordinate of
+  // each point's value in each category, or the width where the fit never saw the value or it is a gap.
+  void log_terms(const double* points, size_t count, size_t stride, Scratch& scratch) const;
+  // The mean of a component's term over points with this mean, whose Gaussian coordinates have this
+  // covariance. That is laid out as the whitening is.
+  double mean_log_term(size_t label, const double* mean, const double* covariance, const Poll& poll) const;
+
   void anomaly_scores(const Encoding& encoding, const double* points, size_t count,
                       const std::vector<bool>& normal, double* scores, Scratch& scratch) const override;
   double coordinate_costs(const double* point, uint32_t label, double* costs) const override;
@@ -63,8 +72,9 @@ class Mixture final : public Clustering, public Anomalies, public Probabilities 
   double whitening_diagonal(size_t label, size_t i) const;
   void lay_across_lanes();
   void gaussian_terms(const double* points, size_t count, size_t stride, Scratch& scratch) const;
-  // Fills scratch.values with log(weight * density), k by the stride that it returns, and leaves room for one
-  // more row.
+  void find_category_values(const double* points, size_t count, Scratch& scratch) const;
+  void add_category_terms(size_t count, size_t stride, Scratch& scratch) const;
+  // Returns the stride.
   size_t log_terms(const double* points, size_t count, Scratch& scratch) const;
   Shares normalize(size_t count, size_t stride, Scratch& scratch) const;
 
@@ -73,7 +83,8 @@ class Mixture final : public Clustering, public Anomalies, public Probabilities 
   std::vector<CategoryRange> categories_;
   Matrix gaussian_means_;
   Array<double> log_scales_;
-  Matrix log_chances_;           // width by k; used for category coordinates
+  Array<uint32_t> category_at_;  // for each coordinate; the number of categories for a Gaussian or a constant
+  Matrix log_chances_;           // width + 1 by k, padded; zero but for category coordinates
   Panels<double> across_lanes_;  // the Gaussians, for rows that come one at a time; may be empty
 };
 

@@ -119,19 +119,6 @@ TEST(RowKernels, SubtractOriginLeavesTheRestOfAWiderRow) {
   });
 }
 
-TEST(RowKernels, SelectRowsAboveTheLeastKey) {
-  for_each_width([](const Matrix& rows, size_t width) {
-    const Array<double> keys = {3, 1, 0, 2, 1};
-    Array<uint32_t> positions(keys.size() + 1);
-    Matrix selected(2, width);
-    ASSERT_EQ(kernels::select_rows(rows.data(), keys.size(), width, keys.data(), 1, positions.data(),
-                                   selected.data()),
-              2U);
-    EXPECT_EQ(std::pair(positions[0], positions[1]), std::pair(0U, 3U));
-    EXPECT_EQ(selected, pick_rows(point_table(rows), {0, 3}).values);
-  });
-}
-
 TEST(RowKernels, TidyValuesSeesEveryPosition) {
   for_each_width([](const Matrix& rows, size_t width) {
     for (size_t at = 0; at < width; ++at) {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "kernels/product.h"
-#include "kernels/rows.h"
+
 #include "linalg/dense.h"
 #include "methods/gmm/tuning.h"
 
@@ -13,16 +13,16 @@ namespace pgu {
 struct Em::Sums {
   double loss = 0;
   Array<double> weights;
-  Matrix offsets;   // weighted, from the last means
-  Matrix squares;   // of the offsets
-  Matrix products;  // of the Gaussian offsets, as kernels::add_gram writes them; no columns if diagonal
+  Matrix offsets;   // of the Gaussian coordinates from the last means, weighted and padded
+  Matrix products;  // of the offsets, as kernels::add_gram writes them; if diagonal, only the squares
+  Matrix values;    // the weight of each value of a category, by coordinate; the last is of those with none
 
   void take_from(Sums& other) {
     loss += std::exchange(other.loss, 0);
     for (size_t c = 0; c < weights.size(); ++c) {
       if (other.weights[c] == 0) continue;
       weights[c] += std::exchange(other.weights[c], 0);
-      for (const auto part : {&Sums::offsets, &Sums::squares, &Sums::products}) {
+      for (const auto part : {&Sums::offsets, &Sums::products, &Sums::values}) {
         kernels::add_scaled((this->*part)[c], (other.*part)[c], 1, (this->*part).columns());
         std::fill_n((other.*part)[c], (other.*part).columns(), 0.0);
       }
@@ -52,42 +52,48 @@ void Em::require_storable_with(size_t k) const {
 }
 
 Em::Sums Em::empty_sums(size_t k) const {
-  const size_t side = is_diagonal(covariance_) ? 0 : round_up(gaussians_.size(), 8);
-  return {0, Array<double>(k), Matrix(k, data_.width()), Matrix(k, data_.width()), Matrix(k, side * side)};
+  return {0, Array<double>(k), Matrix(k, side()),
+          Matrix(k, is_diagonal(covariance_) ? side() : side() * side()),
+          Matrix(k, data_.encoding().category_ranges().empty() ? 0 : data_.width() + 1)};
 }
 
-void Em::add_tile(const Mixture& mixture, const Tile& tile, Sums& sums, Worker& worker) const {
-  const size_t width = data_.width();
-  const size_t depth = gaussians_.size();
-  const Mixture::Shares shares = mixture.shares(tile.points, tile.count, worker.scratch);
-  sums.loss -= kernels::dot(shares.log_densities, tile.weights, tile.count);
-  worker.members.resize(tile.count + 1);
-  worker.weights.resize(tile.count);
-  worker.rows.resize(tile.count * width);
-  worker.mean.resize(depth);
-  for (size_t c = 0; c < mixture.k(); ++c) {
-    const double* share = &shares.values[c, 0];
-    const size_t count = kernels::select_rows(tile.points, tile.count, width, share, kLeastShare,
-                                              worker.members.data(), worker.rows.data());
-    if (count == 0) continue;
-    double weight = 0;
-    for (size_t i = 0; i < count; ++i)
-      weight += worker.weights[i] = share[worker.members[i]] * tile.weights[worker.members[i]];
-    sums.weights[c] += weight;
-    const double* mean = mixture.centers()[c];
-    kernels::add_deviations(worker.rows.data(), count, width, worker.weights.data(), mean, sums.offsets[c],
-                            sums.squares[c]);
-    if (is_diagonal(covariance_)) continue;
+void Em::pick_gaussians(const double* points, size_t count, double* out) const {
+  for (size_t i = 0; i < count; ++i, points += data_.width(), out += side()) {
+    for (size_t j = 0; j < gaussians_.size(); ++j) out[j] = points[gaussians_[j]];
+  }
+}
 
-    for (size_t i = 0; i < count && depth < width; ++i) {
-      for (size_t j = 0; j < depth; ++j) worker.rows[i * depth + j] = worker.rows[i * width + gaussians_[j]];
+// `means` are the mixture's, after pick_gaussians().
+void Em::add_tile(const Mixture& mixture, const Matrix& means, const Tile& tile, Sums& sums,
+                  Worker& worker) const {
+  const size_t categories = data_.encoding().category_ranges().size();
+  Scratch& scratch = worker.scratch;
+  mixture.log_terms(tile.points, tile.count, PanelsView<double>::padded(tile.count), scratch);
+  sums.loss -= kernels::find_members(scratch.values.data(), mixture.k(), tile.count, tile.weights, kReach,
+                                     worker.members);
+  const double* rows = tile.points;
+  if (gaussians_.size() != data_.width() || gaussians_.size() != side()) {
+    worker.rows.resize(tile.count * side());
+    pick_gaussians(tile.points, tile.count, worker.rows.data());
+    rows = worker.rows.data();
+  }
+  for (size_t c = 0; c < mixture.k(); ++c) {
+    const kernels::Members::OfOne members = worker.members[c];
+    if (members.points.empty()) continue;
+    sums.weights[c] += std::reduce(members.weights, members.weights + members.points.size());
+    for (size_t m = 0; m < members.points.size() && categories > 0; ++m) {
+      const double weight = members.weights[m];
+      for (const uint32_t value :
+           std::span(scratch.indexes).subspan(members.points[m] * categories, categories))
+        sums.values[c][value] += weight;
     }
-    for (size_t j = 0; j < depth; ++j) worker.mean[j] = mean[gaussians_[j]];
-    for (size_t i = 0; i < count; ++i) worker.weights[i] = std::sqrt(worker.weights[i]);
-    kernels::pack_columns(worker.rows.data(), count, depth, worker.mean.data(), worker.weights.data(),
-                          worker.scratch.panels);
-    kernels::add_gram(worker.scratch.panels.view(), 0, depth, sums.products[c]);
-    if (depth > 256) data_.context().poll();
+    if (is_diagonal(covariance_)) {
+      kernels::add_member_squares(rows, side(), members, means[c], sums.offsets[c], sums.products[c]);
+      continue;
+    }
+    kernels::pack_members(rows, side(), members, means[c], sums.offsets[c], scratch.panels);
+    kernels::add_gram(scratch.panels.view(), 0, gaussians_.size(), sums.products[c]);
+    if (side() > 256) data_.context().poll();
   }
 }
 
@@ -95,15 +101,25 @@ Em::Sums Em::expect(const Mixture& mixture, const PointSet* sample) const {
   Sums total = empty_sums(mixture.k());
   workers_.resize(data_.context().threads());
   const Pass pass{.work_per_row = mixture.work_per_row(),
-                  .partial_bytes = total.products.bytes() + 2 * total.offsets.bytes(),
+                  .partial_bytes = total.products.bytes() + total.offsets.bytes() + total.values.bytes(),
                   .tile_rows = tile_rows_for(mixture.work_per_row(), 256)};
+  Matrix means(mixture.k(), side());
+  pick_gaussians(mixture.centers().data(), mixture.k(), means.data());
   const auto make = [&] { return empty_sums(mixture.k()); };
   const auto visit = [&](Sums& sums, const Tile& tile) {
-    add_tile(mixture, tile, sums, workers_[Workers::current_thread()]);
+    add_tile(mixture, means, tile, sums, workers_[Workers::current_thread()]);
   };
   const auto merge = [&](Sums& sums) { total.take_from(sums); };
   data_.reduce(pass, make, visit, merge, sample);
   return total;
+}
+
+void Em::set_mean(const Mixture& last, const Sums& sums, size_t component, double* mean) const {
+  const double weight = sums.weights[component];
+  for (size_t j = 0; j + 1 < sums.values.columns(); ++j)
+    mean[j] = kCategoryFactor * (sums.values[component][j] / weight);
+  for (size_t i = 0; i < gaussians_.size(); ++i)
+    mean[gaussians_[i]] = last.centers()[component][gaussians_[i]] + sums.offsets[component][i] / weight;
 }
 
 // Adds factor times the component's sums of products about its new mean.
@@ -111,13 +127,13 @@ void Em::add_covariance(const Sums& sums, size_t component, double factor, doubl
   const size_t depth = gaussians_.size();
   const double* offsets = sums.offsets[component];
   for (size_t i = 0; i < depth; ++i) {
-    const double shift = offsets[gaussians_[i]] / sums.weights[component];
+    const double shift = offsets[i] / sums.weights[component];
     if (is_diagonal(covariance_)) {
-      *covariance++ += factor * (sums.squares[component][gaussians_[i]] - shift * offsets[gaussians_[i]]);
+      *covariance++ += factor * (sums.products[component][i] - shift * offsets[i]);
       continue;
     }
-    const double* products = sums.products[component] + i * round_up(depth, 8);
-    for (size_t j = 0; j <= i; ++j) *covariance++ += factor * (products[j] - shift * offsets[gaussians_[j]]);
+    const double* products = sums.products[component] + i * side();
+    for (size_t j = 0; j <= i; ++j) *covariance++ += factor * (products[j] - shift * offsets[j]);
   }
 }
 
@@ -170,8 +186,7 @@ std::unique_ptr<Mixture> Em::maximize(const Mixture& last, const Sums& sums) con
   for (size_t i = 0; i < kept.size(); ++i) {
     const size_t c = kept[i];
     next.weights.push_back(sums.weights[c] / weight);
-    for (size_t j = 0; j < width; ++j)
-      next.means[i][j] = last.centers()[c][j] + sums.offsets[c][j] / sums.weights[c];
+    set_mean(last, sums, c, next.means[i]);
     add_covariance(sums, c, 1 / (tied ? weight : sums.weights[c]), next.whitening[tied ? 0 : i]);
   }
   data_.context().parallel_for(
@@ -181,6 +196,24 @@ std::unique_ptr<Mixture> Em::maximize(const Mixture& last, const Sums& sums) con
                floors_.at(tied || covariance_ == Covariance::kSpherical ? nullptr : next.means[i]));
       });
   return std::make_unique<Mixture>(data_.encoding(), std::move(next));
+}
+
+// What the step from `last` to `next` gains in log likelihood with the shares held still. New shares add to
+// that, and near the top at most as much again.
+double Em::sure_gain(const Mixture& last, const Sums& sums, const Mixture& next) const {
+  Array<double> gains(last.k());
+  const size_t size = Mixture::whitening_size(covariance_, gaussians_.size());
+  const Poll poll = [&] { data_.context().poll(); };
+  data_.context().parallel_for(
+      last.k(), static_cast<double>(last.k() * size * gaussians_.size()), [&](size_t c, size_t) {
+        Array<double> mean(data_.width());
+        Array<double> covariance(size);
+        set_mean(last, sums, c, mean.data());
+        add_covariance(sums, c, 1 / sums.weights[c], covariance.data());
+        gains[c] = sums.weights[c] * (next.mean_log_term(c, mean.data(), covariance.data(), poll) -
+                                      last.mean_log_term(c, mean.data(), covariance.data(), poll));
+      });
+  return sum_of(gains);
 }
 
 Em::Run Em::start(const PointSet& sample, const Matrix& centers, const Array<double>& scales,
@@ -221,7 +254,13 @@ void Em::improve(Run& run, const PointSet* sample, double tolerance, size_t step
     previous = std::move(run.mixture);
     run.mixture = maximize(*previous, sums);
     ++run.steps;
-    run.converged &= previous->k() == run.mixture->k();
+    if (previous->k() != run.mixture->k()) {
+      run.converged = false;
+    } else if (sample == nullptr && !run.converged) {
+      // This saves the pass that would only confirm a small gain. A loss is left for that pass to judge.
+      const double gain = sure_gain(*previous, sums, *run.mixture) / weight;
+      run.converged = gain >= 0 && 2 * gain <= tolerance;
+    }
   } while (!run.converged);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/members.h"
 #include "methods/gmm/floors.h"
 #include "model/mixture.h"
 #include "rows/dataset.h"
@@ -37,16 +38,19 @@ class Em {
   struct Sums;
   struct Worker {
     Scratch scratch;
-    Array<uint32_t> members;
-    Array<double> weights;
-    Array<double> rows;
-    Array<double> mean;
+    kernels::Members members;
+    Array<double> rows;  // the Gaussian coordinates, padded
   };
 
+  size_t side() const { return round_up(gaussians_.size(), 8); }
   Sums empty_sums(size_t k) const;
-  void add_tile(const Mixture& mixture, const Tile& tile, Sums& sums, Worker& worker) const;
+  void pick_gaussians(const double* points, size_t count, double* out) const;
+  void add_tile(const Mixture& mixture, const Matrix& means, const Tile& tile, Sums& sums,
+                Worker& worker) const;
   Sums expect(const Mixture& mixture, const PointSet* sample) const;
   std::unique_ptr<Mixture> maximize(const Mixture& last, const Sums& sums) const;
+  void set_mean(const Mixture& last, const Sums& sums, size_t component, double* mean) const;
+  double sure_gain(const Mixture& last, const Sums& sums, const Mixture& next) const;
   void add_covariance(const Sums& sums, size_t component, double factor, double* covariance) const;
   void whiten(double* covariance, const Array<double>& floors) const;
 

@@ -236,12 +236,13 @@ class MixtureFit {
     const Encoding& encoding = data_.encoding();
     context_.set_phase("describing clusters");
     ClusterTotals totals = measure_clusters(
-        data_, *run.mixture, {.tally = [&](const Tile& tile, const double* losses) {
-          double sum = 0;
-          for (size_t i = 0; i < tile.count; ++i)
-            sum += tile.weights[i] * (encoding.log_jacobian(tile.points + i * data_.width()) - losses[i]);
-          return sum;
-        }});
+        data_, *run.mixture,
+        {.of_features = !encoding.is_affine(), .tally = [&](const Tile& tile, const double* losses) {
+           double sum = 0;
+           for (size_t i = 0; i < tile.count; ++i)
+             sum += tile.weights[i] * (encoding.log_jacobian(tile.points + i * data_.width()) - losses[i]);
+           return sum;
+         }});
     const size_t k = run.mixture->k();
     const double log_likelihood = totals.tally / data_.weight();
     const double final_bic = bic(k, log_likelihood, data_.count());

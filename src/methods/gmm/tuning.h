@@ -21,7 +21,7 @@ constexpr double kCheapWork = 2e6;
 constexpr size_t kCheapRestarts = 4;
 // In mean log likelihood. A step on all rows is dearer, so those stop sooner.
 constexpr double kTolerance = 1e-4;
-constexpr double kToleranceOnAllRows = 3e-4;
+constexpr double kToleranceOnAllRows = 5e-4;
 // Enough to tell starts, and numbers of components, apart.
 constexpr double kTrialTolerance = 3e-4;
 constexpr size_t kTrialSteps = 40;
@@ -62,7 +62,8 @@ constexpr double kLeastTieShare = 0.01;
 constexpr size_t kFewestOthers = 4;
 // Of the tie's room; clear of the ratios of small whole numbers.
 constexpr double kWidestGap = 0.27;
-// A point's share below this is left out of a component's sums. Most shares are.
-constexpr double kLeastShare = 1e-8;
+// A point is left out of the sums of a component whose log density is this far below the highest. Its share
+// there is under 1e-8, as most shares are.
+constexpr double kReach = 18.5;
 
 }  // namespace pgu
