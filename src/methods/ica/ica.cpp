@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 
 #include "base/random.h"
 #include "fit/linear_components.h"
@@ -18,6 +19,12 @@ constexpr size_t kSampleSteps = 200;
 constexpr size_t kFullSteps = 4;
 // Of 1 - cos: a quarter of a degree.
 constexpr double kTolerance = 1e-5;
+// A source that turns less than this rests for a few steps. Most soon do.
+constexpr double kRestingTurn = kTolerance / 4;
+constexpr size_t kStepsOfRest = 8;
+// Sources that turn for longer are mostly chasing noise, and go on only within this many products.
+constexpr size_t kAmpleSteps = 64;
+constexpr double kSampleWork = 3e10;
 // The sample grows with the sources, while it fits the margin of the smallest budget.
 constexpr size_t kRowsPerSource = 1024;
 constexpr size_t kSampleValues = 2000000;
@@ -53,7 +60,8 @@ Matrix decorrelated(Context& context, const Matrix& rows) {
     for (size_t j = 0; j < scaled.columns(); ++j) scaled[c][j] *= factor;
   }
   Matrix result = multiply(context, multiply(context, transposed(vectors), scaled), rows);
-  orthonormalize(context, result);
+  // Rounding grows with the spread of the eigenvalues.
+  if (eigen.values().back() <= 1e-6 * eigen.values().front()) orthonormalize(context, result);
   return result;
 }
 
@@ -70,80 +78,125 @@ class FastIca {
   size_t steps() const { return steps_; }
 
   bool run() {
-    const PointSet sample = draw_sample(
-        data_, std::max(std::min((8 + k_) * kRowsPerSource, kSampleValues / k_), 4 * k_), whitening_);
+    const PointSet sample =
+        draw_sample(data_, std::max(std::min((8 + k_) * kRowsPerSource, kSampleValues / k_), 4 * k_),
+                    whitening_, leverage());
+    Array<size_t> all(k_);
+    std::ranges::iota(all, 0);
     bool converged = false;
-    while (!converged && steps_ < kSampleSteps) converged = step(&sample);
-    if (sample.complete) return converged;
-    converged = false;
-    for (size_t done = 0; !converged && done < kFullSteps; ++done) converged = step(nullptr);
+    double work = 0;
+    for (Array<size_t> turning = all; !converged && steps_ < kSampleSteps;) {
+      work += static_cast<double>(sample.points.size() * turning.size());
+const bool moves_all = turning.size() == k_;
+      const bool settled = step(&sample, turning);
+      converged = settled && moves_all;
+      if (steps_ >= kAmpleSteps && work > kSampleWork) break;
+      if (settled || turning.size() < 2 || steps_ % kStepsOfRest == 0) turning = all;
+    }
+    converged &= sample.complete;
+    for (size_t done = 0; !sample.complete && !converged && done < kFullSteps; ++done) {
+      Array<size_t> turning = all;
+      converged = step(nullptr, turning);
+    }
+    orthonormalize(data_.context(), rotation_);
     return converged;
   }
 
  private:
   struct Sums {
-    Matrix products;  // of each source's tanh with the white points; a last column for the slopes
+    Matrix products;  // of each source's tanh with the sources; a last column for the slopes
     Array<double> white;
     Array<double> sources;
-    Array<double> tile_products;
+    Array<double> tanhs;
     Panels<double> panels;
   };
 
-  void add_tile(const double* white, const Tile& tile, Sums& sums) const {
-    const size_t stride = PanelsView<double>::padded(std::max(tile.count, k_));
-    sums.panels.reshape(tile.count, k_);
-    for (size_t i = 0; i < tile.count; ++i) sums.panels.set_point(i, white + i * k_);
-    sums.sources.resize(k_ * stride);
-    kernels::dot_products(rotation_.data(), k_, k_, sums.panels.view(), sums.sources.data(), stride);
-    for (size_t c = 0; c < k_; ++c)
-      sums.products[c][k_] += kernels::weighted_tanh(&sums.sources[c * stride], tile.weights, tile.count);
-    sums.panels.reshape(k_, tile.count);
-    for (size_t j = 0; j < k_; ++j) sums.panels.set_point(j, white + j, k_);
-    sums.tile_products.resize(k_ * stride);
-    kernels::dot_products(sums.sources.data(), k_, stride, sums.panels.view(), sums.tile_products.data(),
-                          stride);
-    for (size_t c = 0; c < k_; ++c)
-      kernels::add_scaled(sums.products[c], &sums.tile_products[c * stride], 1, k_);
+  // A source may show in only a few rows, such as those with a rare value, and these lie far out once
+  // whitened. An even sample would lack them, and never settle.
+  Importance leverage() const {
+    return {2 * data_.weight(), whitening_.work_per_row, [this](const Tile& tile, double* out) {
+              Array<double> white(tile.count * k_);
+              whitening_.apply(tile.points, tile.count, white.data());
+              for (size_t i = 0; i < tile.count; ++i)
+                out[i] = 1 + kernels::dot(&white[i * k_], &white[i * k_], k_) / static_cast<double>(k_);
+            }};
   }
 
-  // On all rows if `sample` is null. True if no source has turned by more than the tolerance.
-  bool step(const PointSet* sample) {
-    Context& context = data_.context();
-    context.set_phase("separating sources");
-    Matrix total(k_, k_ + 1);
-    const double work =
-        static_cast<double>(k_ * (4 * k_ + 40)) + (sample != nullptr ? 0 : whitening_.work_per_row);
+  void add_tile(const Panels<double>& directions, const double* white, const Tile& tile, Sums& sums) const {
+    const size_t count = directions.points();
+    const size_t stride = PanelsView<double>::padded(count);
+    sums.sources.resize(std::max(tile.count, count) * stride);
+    kernels::dot_products(white, tile.count, k_, directions.view(), sums.sources.data(), stride);
+    sums.panels.reshape(count, tile.count);
+    sums.tanhs.resize(count * tile.count);
+    for (size_t c = 0; c < count; ++c) {
+      double* tanhs = &sums.tanhs[c * tile.count];
+      for (size_t i = 0; i < tile.count; ++i) tanhs[i] = sums.sources[i * stride + c];
+      sums.panels.set_point(c, tanhs);
+      sums.products[c][count] += kernels::weighted_tanh(tanhs, tile.weights, tile.count);
+    }
+    kernels::dot_products(sums.tanhs.data(), count, tile.count, sums.panels.view(), sums.sources.data(),
+                          stride);
+    for (size_t c = 0; c < count; ++c)
+      kernels::add_scaled(sums.products[c], &sums.sources[c * stride], 1, count);
+  }
+
+  // The fixed-point step for the sources along `directions`, as a mix of them. On all rows if `sample` is
+  // null.
+  Matrix next_mix(const Matrix& directions, const PointSet* sample) const {
+    const size_t count = directions.rows();
+    const Panels<double> panels = Panels<double>::of_rows(directions.data(), count, k_);
+    Matrix total(count, count + 1);
+    const double work = static_cast<double>(count * (2 * k_ + 2 * count + 40)) +
+                        (sample != nullptr ? 0 : whitening_.work_per_row);
     const Pass pass{.work_per_row = work,
                     .partial_bytes = 2 * total.bytes() + kKiB * k_ * sizeof(double),
                     .tile_rows = tile_rows_for(work, 128)};
-    const auto make = [&] { return Sums{Matrix(k_, k_ + 1)}; };
+    const auto make = [&] { return Sums{Matrix(count, count + 1)}; };
     const auto visit = [&](Sums& sums, const Tile& tile) {
-      if (sample != nullptr) return add_tile(tile.points, tile, sums);
+      if (sample != nullptr) return add_tile(panels, tile.points, tile, sums);
       sums.white.resize(tile.count * k_);
       whitening_.apply(tile.points, tile.count, sums.white.data());
-      add_tile(sums.white.data(), tile, sums);
+      add_tile(panels, sums.white.data(), tile, sums);
     };
     const auto merge = [&](Sums& sums) {
       kernels::add_scaled(total.data(), sums.products.data(), 1 / data_.weight(), total.size());
       sums.products.fill(0);
     };
     data_.reduce(pass, make, visit, merge, sample);
+    Matrix mix(count, count);
+    for (size_t c = 0; c < count; ++c) {
+      mix.set_row(c, total[c]);
+      mix[c][c] -= total[c][count];
+    }
+    return decorrelated(data_.context(), mix);
+  }
 
-    Matrix next(k_, k_);
-    for (size_t c = 0; c < k_; ++c) {
-      next.set_row(c, total[c]);
-      kernels::add_scaled(next[c], rotation_[c], -total[c][k_], k_);
+  // Turns these sources among themselves, and removes from the list those that may rest. True if none has
+  // turned by more than the tolerance.
+  bool step(const PointSet* sample, Array<size_t>& sources) {
+    data_.context().set_phase("separating sources");
+    const size_t count = sources.size();
+    Matrix directions(0, k_);
+    for (const size_t source : sources) directions.append(rotation_[source]);
+    const Matrix mix = next_mix(directions, sample);
+    // Points with no preferred direction can leave a source with no step to take.
+    for (size_t c = 0; c < count; ++c) {
+      if (kernels::dot(mix[c], mix[c], count) == 0) return true;
     }
-    next = decorrelated(context, next);
-    double least = 1;
-    for (size_t c = 0; c < k_; ++c) {
-      // Points with no preferred direction can leave a source with no step to take.
-      if (kernels::dot(next[c], next[c], k_) == 0) return true;
-      least = std::min(least, std::abs(kernels::dot(next[c], rotation_[c], k_)));
+    directions = multiply(data_.context(), mix, directions);
+    Array<size_t> turning;
+    double most = 0;
+    for (size_t c = 0; c < count; ++c) {
+      rotation_.set_row(sources[c], directions[c]);
+      const double turn = 1 - std::abs(mix[c][c]);
+      if (turn > kRestingTurn) turning.push_back(sources[c]);
+      most = std::max(most, turn);
     }
-    rotation_ = std::move(next);
+    
+    sources = std::move(turning);
     ++steps_;
-    return 1 - least <= kTolerance;
+    return most <= kTolerance;
   }
 
   const Dataset& data_;
