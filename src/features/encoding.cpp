@@ -100,6 +100,16 @@ void Encoding::finish() {
   for (const Feature& feature : features_) {
     if (!feature.is_category && feature.factor > 0 && feature.factor != 1)
       log_factors_ += std::log(feature.factor);
+    if (layout_->has_categories()) codes_.push_back(feature.code);
+  }
+  if (!needs_stats(*layout_) || layout_->has_categories() || !layout_->log_slots().empty() ||
+      layout_->metric() != Metric::kEuclidean)
+    return;
+  plain_rules_.resize(4 * width());
+  for (size_t f = 0; f < width(); ++f) {
+    const Feature& feature = features_[f];
+    const std::array rule{feature.bend.low, feature.bend.high, feature.offset, feature.factor};
+    for (size_t part = 0; part < rule.size(); ++part) plain_rules_[part * width() + f] = rule[part];
   }
 }
 
@@ -189,17 +199,18 @@ bool Encoding::raw_to_scaled(const double* raw, double* scaled) const {
   const bool leaves_gaps = predicts();
   bool has_gap = false;
   size_t matches = 0;
-  double* out = scaled;
-  for (const Feature& feature : features_) {
+  for (size_t f = 0, category = 0; f < features_.size(); ++f) {
+    const Feature& feature = features_[f];
     const double value = raw[feature.slot];
     if (feature.is_category) {
-      matches += static_cast<size_t>(value == feature.code);
-      *out++ = static_cast<double>(value == feature.code) * kCategoryFactor;
+      const size_t count = category_ranges_[category++].count;
+      matches += kernels::mark_equal(&codes_[f], count, value, kCategoryFactor, scaled + f) ? 1 : 0;
+      f += count - 1;
     } else if (!std::isnan(value)) {
-      *out++ = feature.coordinate(value);
+      scaled[f] = feature.coordinate(value);
     } else {
       has_gap = true;
-      *out++ = leaves_gaps ? kMissing : (feature.fill - feature.offset) * feature.factor;
+      scaled[f] = leaves_gaps ? kMissing : (feature.fill - feature.offset) * feature.factor;
     }
   }
   if (!leaves_gaps || matches == category_ranges_.size()) return leaves_gaps && has_gap;
@@ -216,6 +227,12 @@ void Encoding::raw_to_points(const double* raw, size_t count, double* points, Ga
   const size_t out_width = width();
   const bool is_plain = !needs_stats(*layout_) && !layout_->has_categories() && layout_->log_slots().empty();
   for (size_t i = 0; i < count; ++i, raw += slots, points += out_width) {
+    if (!plain_rules_.empty()) {
+      const size_t done = kernels::scale_plain_rows(raw, count - i, slots, plain_rules_.data(), points);
+      if ((i += done) == count) return;
+      raw += done * slots;
+      points += done * slots;
+    }
     if (is_plain) {
       std::copy_n(raw, slots, points);
     } else if (raw_to_scaled(raw, points)) {
@@ -226,6 +243,10 @@ void Encoding::raw_to_points(const double* raw, size_t count, double* points, Ga
 }
 
 void Encoding::raw_to_features(const double* raw, size_t count, double* features) const {
+  if (!layout_->has_categories()) {
+    std::copy_n(raw, count * features_.size(), features);
+    if (std::isfinite(kernels::tidy_values(features, count * features_.size()))) return;
+  }
   for (size_t i = 0; i < count; ++i, raw += layout_->slots(), features += features_.size()) {
     const bool may_have_gaps =
         predicts() && (layout_->has_categories() ||

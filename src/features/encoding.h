@@ -103,6 +103,8 @@ class Encoding {
   Categories categories_;
   std::vector<Feature> features_;
   std::vector<CategoryRange> category_ranges_;
+  std::vector<double> codes_;        // those of features_, side by side; none without categories
+  std::vector<double> plain_rules_;  // for kernels::scale_plain_rows, where that applies
   std::shared_ptr<const GapModel> gaps_;
   bool is_identity_ = false;
   size_t latitude_ = 1;

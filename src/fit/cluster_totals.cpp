@@ -28,6 +28,22 @@ struct Partial {
   Array<double> counts;
 };
 
+// Each row's features, after its point if `lead` is the width of that.
+void write_features(const Dataset& data, const Tile& tile, size_t lead, double* out) {
+  const Encoding& encoding = data.encoding();
+  if (lead == 0) return encoding.raw_to_features(tile.raw, tile.count, out);
+  for (size_t i = 0; i < tile.count; ++i, out += encoding.features().size()) {
+    out = std::copy_n(tile.points + i * lead, lead, out);
+    encoding.raw_to_features(tile.raw + i * encoding.layout().slots(), 1, out);
+  }
+}
+
+Matrix columns_of(const Matrix& matrix, size_t first, size_t last) {
+  Matrix part(matrix.rows(), last - first);
+  for (size_t i = 0; i < matrix.rows(); ++i) part.set_row(i, matrix[i] + first);
+  return part;
+}
+
 void merge_label(const double* sums, double weight, size_t label, ClusterTotals& totals) {
   const size_t width = totals.means.columns();
   const double* reference = sums;
@@ -103,7 +119,8 @@ void require_storable_clusters(const Dataset& data, size_t k) {
 
 ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering, const Measure& measure) {
   const size_t labels = clustering.k() + 1;
-  const size_t width = measure.of_features ? data.encoding().features().size() : data.width();
+  const size_t lead = !measure.of_features || measure.also_of_points ? data.width() : 0;
+  const size_t width = lead + (measure.of_features ? data.encoding().features().size() : 0);
   ClusterTotals totals{
       Array<double>(labels), Array<double>(labels), Matrix(labels, width), Matrix(labels, width), 0,
       measure.of_features};
@@ -134,7 +151,7 @@ ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering
         if (measure.tally) partial.tally += measure.tally(tile, partial.losses.data());
         if (measure.of_features) {
           partial.features.resize(tile.count * width);
-          data.encoding().raw_to_features(tile.raw, tile.count, partial.features.data());
+          write_features(data, tile, lead, partial.features.data());
         }
         const double* values = measure.of_features ? partial.features.data() : tile.points;
         if (!hands_on) {
@@ -159,6 +176,14 @@ ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering
       });
   if (hands_on) merge_sums(shared, totals);
   return totals;
+}
+
+Matrix take_point_means(ClusterTotals& totals, size_t width) {
+  Matrix means = columns_of(totals.means, 0, width);
+  if (!totals.of_features) return means;
+  totals.means = columns_of(totals.means, width, totals.means.columns());
+  totals.squares = columns_of(totals.squares, width, totals.squares.columns());
+  return means;
 }
 
 Model describe_clusters(const Dataset& data, std::unique_ptr<Clustering> clustering,

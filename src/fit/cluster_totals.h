@@ -21,6 +21,8 @@ struct ClusterTotals {
 struct Measure {
   // Means and squares are of features, in their own units, instead of points.
   bool of_features = false;
+  // With that, the points come first in each row of the totals, until take_point_means().
+  bool also_of_points = false;
   // Summed into ClusterTotals::tally. Called on any thread, with the losses of the tile's rows.
   std::function<double(const Tile& tile, const double* losses)> tally;
   // What the clustering gives each row, if that is known already. There is no tally then.
@@ -29,6 +31,8 @@ struct Measure {
 
 ClusterTotals measure_clusters(const Dataset& data, const Clustering& clustering,
                                const Measure& measure = {});
+
+Matrix take_point_means(ClusterTotals& totals, size_t width);
 
 void require_storable_clusters(const Dataset& data, size_t k);
 

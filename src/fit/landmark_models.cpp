@@ -50,9 +50,12 @@ Model cluster_model(const Landmarks& landmarks, const Matrix& points, const Land
   auto body = std::make_unique<LandmarkClusters>(std::move(parameters), [&] { landmarks.context().poll(); });
 
   data.context().set_phase("describing clusters");
-  ClusterTotals totals = measure_clusters(data, *body);
+  // The search is dear, so one pass serves both the centers and the profiles.
+  ClusterTotals totals =
+      measure_clusters(data, *body, {.of_features = !data.encoding().is_affine(), .also_of_points = true});
+  const Matrix means = take_point_means(totals, width);
   for (size_t label = 0; label < k; ++label) {
-    Array<double> center(totals.means[label], totals.means[label + 1]);
+    Array<double> center(means[label], means[label + 1]);
     const bool has_mean = totals.weights[label] > 0 && data.encoding().project_center(center.data());
     body->set_center(label, has_mean ? center.data() : points[first_members[label]]);
   }

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include <ranges>
+
 #include "kernels/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -128,25 +130,52 @@ void double_capped(PanelsView<double> points, const double* centers, size_t k, c
   any_capped_distances(points, centers, k, ceiling, weights, out, out_stride, totals);
 }
 
-void box_distances(const float* point, PanelsView<float> boxes, float* out) {
+template <bool Sparse, class Columns>
+HWY_INLINE void sum_box_gaps(const float* point, const Columns& columns, PanelsView<float> boxes,
+                             const float* from_zero, float* out) {
   const Tag<float> d;
   constexpr size_t kVectors = PanelsView<float>::kStep / kLanes<float> < 4 ? 2 : 4;
   const size_t width = boxes.depth / 2;
   for (size_t first = 0; first < boxes.points; first += kVectors * kLanes<float>) {
     hn::Vec<Tag<float>> sums[kVectors];
-    PGU_UNROLL for (auto& sum : sums) sum = hn::Zero(d);
-    for (size_t j = 0; j < width; ++j) {
-      const auto coordinate = hn::Set(d, point[j]);
+    PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) sums[v] =
+        Sparse ? hn::LoadU(d, from_zero + first + v * kLanes<float>) : hn::Zero(d);
+    for (const size_t j : columns) {
       PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) {
         const float* least = boxes.point(first + v * kLanes<float>) + j * boxes.kWidth;
-        const auto inside =
-            hn::Min(hn::Max(coordinate, hn::Load(d, least)), hn::Load(d, least + width * boxes.kWidth));
-        const auto gap = hn::Sub(coordinate, inside);
-        sums[v] = hn::Add(sums[v], hn::Mul(gap, gap));
+        const auto squared_gap = [&](auto coordinate) HWY_ATTR {
+          const auto gap = hn::Sub(coordinate, hn::Min(hn::Max(coordinate, hn::Load(d, least)),
+                                                       hn::Load(d, least + width * boxes.kWidth)));
+          return hn::Mul(gap, gap);
+        };
+        const auto squared = squared_gap(hn::Set(d, point[j]));
+        sums[v] = hn::Add(sums[v], Sparse ? hn::Sub(squared, squared_gap(hn::Zero(d))) : squared);
       }
     }
     PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, out + first + v * kLanes<float>);
   }
+}
+
+void box_distances(const float* point, PanelsView<float> boxes, float* out) {
+  sum_box_gaps<false>(point, std::views::iota(size_t{0}, boxes.depth / 2), boxes, nullptr, out);
+}
+
+void sparse_box_distances(const float* point, std::span<const uint32_t> columns, PanelsView<float> boxes,
+                          const float* from_zero, float* out) {
+  sum_box_gaps<true>(point, columns, boxes, from_zero, out);
+}
+
+size_t first_at_most(const float* values, size_t at, size_t count, float limit) {
+  const Tag<float> d;
+  constexpr size_t kN = kLanes<float>;
+  for (; at % kN != 0; ++at) {
+    if (values[at] <= limit) return at;
+  }
+  for (; at < count; at += kN) {
+    const intptr_t lane = hn::FindFirstTrue(d, hn::Le(hn::LoadU(d, values + at), hn::Set(d, limit)));
+    if (lane >= 0) return at + static_cast<size_t>(lane);
+  }
+  return at;
 }
 
 }  // namespace pgu::kernels::HWY_NAMESPACE
@@ -157,6 +186,8 @@ namespace pgu::kernels {
 
 HWY_EXPORT(squared_distance);
 HWY_EXPORT(box_distances);
+HWY_EXPORT(sparse_box_distances);
+HWY_EXPORT(first_at_most);
 HWY_EXPORT(float_nearest_two);
 HWY_EXPORT(double_nearest_two);
 HWY_EXPORT(float_capped);
@@ -168,6 +199,15 @@ double squared_distance(const double* left, const double* right, size_t width) {
 
 void box_distances(const float* point, PanelsView<float> boxes, float* out) {
   HWY_DYNAMIC_DISPATCH(box_distances)(point, boxes, out);
+}
+
+void sparse_box_distances(const float* point, std::span<const uint32_t> columns, PanelsView<float> boxes,
+                          const float* from_zero, float* out) {
+  HWY_DYNAMIC_DISPATCH(sparse_box_distances)(point, columns, boxes, from_zero, out);
+}
+
+size_t first_at_most(const float* values, size_t at, size_t count, float limit) {
+  return HWY_DYNAMIC_DISPATCH(first_at_most)(values, at, count, limit);
 }
 
 double nearest_two(PanelsView<float> points, const float* weights, const float* centers, size_t k,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "kernels/panels.h"
 
@@ -14,6 +15,14 @@ double squared_distance(const double* left, const double* right, size_t width);
 // The squared distance from a point to each box, in the same bits on every CPU. A box has its least
 // coordinates, and then its greatest.
 void box_distances(const float* point, PanelsView<float> boxes, float* out);
+
+// Likewise for a point that is zero but in `columns`, given the distances from zero to the boxes.
+void sparse_box_distances(const float* point, std::span<const uint32_t> columns, PanelsView<float> boxes,
+                          const float* from_zero, float* out);
+
+// The first position from `at` on whose value is at most `limit`. There is none before `count` if the result
+// is not below that. `values` is padded as points are.
+size_t first_at_most(const float* values, size_t at, size_t count, float limit);
 
 // The nearest of `k` centers (k by depth) to each point, the squared distance to it and to the runner-up.
 // Returns the weighted sum of the former. Padding must have weight 0; `weights` may be null.

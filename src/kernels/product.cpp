@@ -41,6 +41,24 @@ void double_dot_products(const double* rows, size_t count, size_t row_stride, Pa
   all_dot_products(rows, count, row_stride, points, out, out_stride);
 }
 
+void sparse_dot_products(const float* row, std::span<const uint32_t> columns, PanelsView<float> points,
+                         float* out) {
+  const Tag<float> d;
+  for_point_groups<8, float>(0, points.points, [&]<size_t Vectors>(size_t first) HWY_ATTR {
+    hn::Vec<Tag<float>> sums[Vectors];
+    const float* lanes[Vectors];
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+      sums[v] = hn::Zero(d);
+      lanes[v] = points.point(first + v * kLanes<float>);
+    }
+    for (const size_t j : columns) {
+      PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[v] =
+          hn::MulAdd(hn::Set(d, row[j]), hn::Load(d, lanes[v] + j * points.kWidth), sums[v]);
+    }
+    PGU_UNROLL for (size_t v = 0; v < Vectors; ++v) hn::StoreU(sums[v], d, out + first + v * kLanes<float>);
+  });
+}
+
 template <class T>
 void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,
                   T* out) {
@@ -164,6 +182,7 @@ namespace pgu::kernels {
 
 HWY_EXPORT(float_dot_products);
 HWY_EXPORT(double_dot_products);
+HWY_EXPORT(sparse_dot_products);
 HWY_EXPORT(pack_floats);
 HWY_EXPORT(pack_doubles);
 HWY_EXPORT(add_float_gram);
@@ -180,6 +199,11 @@ void dot_products(const float* rows, size_t count, size_t row_stride, PanelsView
 void dot_products(const double* rows, size_t count, size_t row_stride, PanelsView<double> points, double* out,
                   size_t out_stride) {
   HWY_DYNAMIC_DISPATCH(double_dot_products)(rows, count, row_stride, points, out, out_stride);
+}
+
+void sparse_dot_products(const float* row, std::span<const uint32_t> columns, PanelsView<float> points,
+                         float* out) {
+  HWY_DYNAMIC_DISPATCH(sparse_dot_products)(row, columns, points, out);
 }
 
 void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
+
 #include "kernels/panels.h"
 
 namespace pgu::kernels {
@@ -10,6 +13,10 @@ void dot_products(const float* rows, size_t count, size_t row_stride, PanelsView
                   size_t out_stride);
 void dot_products(const double* rows, size_t count, size_t row_stride, PanelsView<double> points, double* out,
                   size_t out_stride);
+
+// The same for one row that is zero but in `columns`.
+void sparse_dot_products(const float* row, std::span<const uint32_t> columns, PanelsView<float> points,
+                         float* out);
 
 // Sets point j, coordinate t to scales[t] * (rows[t][j] - center[j]): the input of add_gram.
 void pack_columns(const double* rows, size_t count, size_t width, const double* center, const double* scales,

@@ -41,11 +41,16 @@ void widen(const void* values, size_t count, double* out) {
   });
 }
 
-void narrow(const double* values, size_t count, float* out) {
+bool narrow(const double* values, size_t count, float* out) {
+  bool is_exact = true;
   for_columns(count, [&](auto d, size_t j) HWY_ATTR {
     const hn::Rebind<float, decltype(d)> df;
-    hn::StoreU(hn::DemoteTo(df, hn::LoadU(d, values + j)), df, out + j);
+    const auto value = hn::LoadU(d, values + j);
+    const auto narrowed = hn::DemoteTo(df, value);
+    hn::StoreU(narrowed, df, out + j);
+    is_exact &= hn::AllFalse(d, hn::AndNot(hn::Eq(hn::PromoteTo(d, narrowed), value), hn::Eq(value, value)));
   });
+  return is_exact;
 }
 
 void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
@@ -63,6 +68,30 @@ void city_block_distances(const double* HWY_RESTRICT columns, size_t count, size
   for (size_t j = 0; j < width; ++j, columns += count) {
     for (size_t i = 0; i < count; ++i) out[i] += std::abs(columns[i] - point[j]);
   }
+}
+
+size_t scale_plain_rows(const double* rows, size_t count, size_t width, const double* rules, double* out) {
+  for (size_t i = 0; i < count; ++i, rows += width, out += width) {
+    bool is_plain = true;
+    for_columns(width, [&](auto d, size_t j) HWY_ATTR {
+      const auto rule = [&](size_t part) HWY_ATTR { return hn::LoadU(d, rules + part * width + j); };
+      const auto value = hn::LoadU(d, rows + j);
+      is_plain &= hn::AllTrue(d, hn::And(hn::Ge(value, rule(0)), hn::Le(value, rule(1))));
+      hn::StoreU(hn::Mul(hn::Sub(value, rule(2)), rule(3)), d, out + j);
+    });
+    if (!is_plain) return i;
+  }
+  return count;
+}
+
+bool mark_equal(const double* values, size_t count, double wanted, double mark, double* out) {
+  bool found = false;
+  for_columns(count, [&](auto d, size_t j) HWY_ATTR {
+    const auto equal = hn::Eq(hn::LoadU(d, values + j), hn::Set(d, wanted));
+    hn::StoreU(hn::IfThenElseZero(equal, hn::Set(d, mark)), d, out + j);
+    found |= !hn::AllFalse(d, equal);
+  });
+  return found;
 }
 
 void divide(double* values, size_t count, double divisor) {
@@ -223,6 +252,8 @@ HWY_EXPORT(narrow);
 HWY_EXPORT(narrow_offsets);
 
 HWY_EXPORT(subtract_origin);
+HWY_EXPORT(scale_plain_rows);
+HWY_EXPORT(mark_equal);
 HWY_EXPORT(divide);
 HWY_EXPORT(city_block_distances);
 HWY_EXPORT(tidy_values);
@@ -241,8 +272,8 @@ void gather_rows(const double* rows, size_t count, size_t width, size_t stride, 
 
 void widen(const void* values, size_t count, double* out) { HWY_DYNAMIC_DISPATCH(widen)(values, count, out); }
 
-void narrow(const double* values, size_t count, float* out) {
-  HWY_DYNAMIC_DISPATCH(narrow)(values, count, out);
+bool narrow(const double* values, size_t count, float* out) {
+  return HWY_DYNAMIC_DISPATCH(narrow)(values, count, out);
 }
 
 void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,
@@ -258,6 +289,14 @@ void subtract_origin(const double* rows, size_t count, size_t width, const doubl
 void city_block_distances(const double* columns, size_t count, size_t width, const double* point,
                           double* out) {
   HWY_DYNAMIC_DISPATCH(city_block_distances)(columns, count, width, point, out);
+}
+
+size_t scale_plain_rows(const double* rows, size_t count, size_t width, const double* rules, double* out) {
+  return HWY_DYNAMIC_DISPATCH(scale_plain_rows)(rows, count, width, rules, out);
+}
+
+bool mark_equal(const double* values, size_t count, double wanted, double mark, double* out) {
+  return HWY_DYNAMIC_DISPATCH(mark_equal)(values, count, wanted, mark, out);
 }
 
 void divide(double* values, size_t count, double divisor) {

@@ -12,7 +12,8 @@ void gather_rows(const double* rows, size_t count, size_t width, size_t stride, 
 
 // `values` need not be aligned.
 void widen(const void* values, size_t count, double* out);
-void narrow(const double* values, size_t count, float* out);
+// False if that changed a value other than NaN.
+bool narrow(const double* values, size_t count, float* out);
 
 // out[i][j] = (rows[i][j] - origin[j]) * scale, kept far enough within the range of a float to be summed.
 void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,
@@ -21,6 +22,14 @@ void narrow_offsets(const double* rows, size_t count, size_t width, const double
 // out[i * out_stride + j] = rows[i][j] - origin[j]. `out` may be `rows`.
 void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
                      size_t out_stride);
+
+// `rules` is 4 by width: the least and the greatest value of each column, then an offset and a factor. Writes
+// (value - offset) * factor until a row has a value that is out of its range or NaN, and returns how many
+// rows came before that one.
+size_t scale_plain_rows(const double* rows, size_t count, size_t width, const double* rules, double* out);
+
+// out[j] is `mark` where values[j] equals `wanted`, and else 0. False if none does.
+bool mark_equal(const double* values, size_t count, double wanted, double mark, double* out);
 
 void divide(double* values, size_t count, double divisor);
 

@@ -58,20 +58,24 @@ double NeighborSearch::work_per_query() const {
   return has_tree() ? std::min(scan_work, 500.0 * static_cast<double>(size_t{1} << width())) : scan_work / 2;
 }
 
+// The median of some points, which is exactly the value that most of them have, if there is one.
+void NeighborSearch::choose_origin(const std::function<void()>& poll) {
+  constexpr size_t kVoters = 63;
+  Array<double> values(std::min(size(), kVoters));
+  for (size_t j = 0; j < width(); ++j) {
+    if (j % 256 == 0) poll();
+    for (size_t i = 0; i < values.size(); ++i) values[i] = points_[i * size() / values.size()][j];
+    origin_.push_back(median_of(values));
+  }
+}
+
 void NeighborSearch::prepare_products(const std::function<void()>& poll) {
-  const auto for_each_point = [&](const auto& visit) {
-    for (size_t i = 0; i < size(); ++i) {
-      if (i % 256 == 0) poll();
-      visit(i);
-    }
-  };
-  origin_.resize(width());
-  const double share = 1 / static_cast<double>(size());
-  for_each_point([&](size_t i) { kernels::add_scaled(origin_.data(), points_[i], share, width()); });
+  choose_origin(poll);
   double farthest = 0;
-  for_each_point([&](size_t i) {
+  for (size_t i = 0; i < size(); ++i) {
+    if (i % 256 == 0) poll();
     farthest = std::max(farthest, kernels::squared_distance(points_[i], origin_.data(), width()));
-  });
+  }
   if (farthest > 1e-280) scale_ = 1 / std::sqrt(farthest);
 
   const size_t blocks = starts_.size() - 1;
@@ -98,6 +102,8 @@ void NeighborSearch::prepare_products(const std::function<void()>& poll) {
     }
     boxes_.set_point(block, box.data());
   }
+  origin_gaps_.resize(PanelsView<float>::padded(blocks));
+  kernels::box_distances(Array<float>(width()).data(), boxes_.view(), origin_gaps_.data());
 }
 
 double NeighborSearch::narrow(const double* point, float* out) const {
@@ -112,6 +118,8 @@ NeighborSearch::Sieve::Sieve(const NeighborSearch& search, size_t queries)
     : search_(search),
       squared_scale_(search.scale_ * search.scale_ * (1 + 0x1p-20)),
       queries_(queries, search.width() + 1),
+      nonzero_columns_(queries, search.width() + 1),
+      nonzero_counts_(queries),
       norms_(queries),
       errors_(queries),
       gaps_(queries, PanelsView<float>::padded(search.boxes_.points())),
@@ -125,42 +133,45 @@ void NeighborSearch::Sieve::set_query(size_t query, const double* point) {
   // The points have norms of at most 1, which bounds the rounding in a distance to their box.
   errors_[query] = static_cast<double>(search_.width() + 8) * 0x1p-22 * (norms_[query] + 1);
   const std::span gaps(gaps_[query], search_.boxes_.points());
-  kernels::box_distances(queries_[query], search_.boxes_.view(), gaps.data());
+  size_t nonzeros = 0;
+  for (uint32_t j = 0; j < queries_.columns(); ++j) {
+    nonzero_columns_[query][nonzeros] = j;
+    nonzeros += queries_[query][j] != 0 ? 1 : 0;
+  }
+  nonzero_counts_[query] = nonzeros;
+  if (search_.is_sparse(nonzeros)) {
+    kernels::sparse_box_distances(queries_[query], nonzero_columns(query).first(nonzeros - 1),
+                                  search_.boxes_.view(), search_.origin_gaps_.data(), gaps.data());
+  } else {
+    kernels::box_distances(queries_[query], search_.boxes_.view(), gaps.data());
+  }
   nearest_blocks_[query] = static_cast<uint32_t>(std::ranges::min_element(gaps) - gaps.begin());
 }
 
 void NeighborSearch::Sieve::load_block(size_t block, std::span<const uint32_t> queries) {
   loaded_ = queries;
   count_ = search_.starts_[block + 1] - search_.starts_[block];
+  const PanelsView<float> points = search_.doubled_.view().slice(search_.lanes_[block], count_);
+  size_t nonzeros = 0;
+  for (const uint32_t query : queries) nonzeros += nonzero_counts_[query];
+  if (search_.is_sparse(nonzeros / queries.size())) {
+    for (size_t slot = 0; slot < queries.size(); ++slot)
+      kernels::sparse_dot_products(queries_[queries[slot]], nonzero_columns(queries[slot]), points,
+                                   products_[slot]);
+    return;
+  }
   const bool takes_all = queries.size() == queries_.rows();
   for (size_t slot = 0; slot < queries.size() && !takes_all; ++slot)
     loaded_queries_.set_row(slot, queries_[queries[slot]]);
   kernels::dot_products((takes_all ? queries_ : loaded_queries_).data(), queries.size(), queries_.columns(),
-                        search_.doubled_.view().slice(search_.lanes_[block], count_), products_.data(),
-                        products_.columns());
+                        points, products_.data(), products_.columns());
 }
 
 size_t NeighborSearch::Sieve::next(size_t slot, size_t at, double bound) const {
-  constexpr size_t kStride = 32;
   const double slack = bound * squared_scale_ - norms_[loaded_[slot]];
   const auto limit = static_cast<float>(std::clamp(slack, -1e38, 1e38));
-  const float* products = products_[slot];
-  while (at < count_) {
-    if (at % kStride == 0) {
-      // A loop without an exit, so that it is vectorized.
-      int passed = 0;
-      _Pragma("GCC unroll 4") for (size_t lane = 0; lane < kStride; ++lane) {
-        passed |= products[at + lane] <= limit ? -1 : 0;
-      }
-      if (passed == 0) {
-        at += kStride;
-        continue;
-      }
-    }
-    if (products[at] <= limit) return at;
-    ++at;
-  }
-  return kNone;
+  at = kernels::first_at_most(products_[slot], at, count_, limit);
+  return at < count_ ? at : kNone;
 }
 
 void NeighborSearch::nearest(const double* rows, size_t count, size_t k, Neighbor* out, double bound) const {

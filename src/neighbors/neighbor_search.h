@@ -27,7 +27,8 @@ struct NeighborQuery {
 
 // Exact search by kernels::squared_distance, so the answer is the same on every CPU. Narrow points are in a
 // k-d tree. Wide ones are ruled out in single precision, with a bound on the error: a block at a time by its
-// box, and then by matrix products.
+// box, and then by matrix products. Both pass over the columns in which a row has the usual value, as a row
+// of a table has in most of those of its categories.
 class NeighborSearch {
  public:
   static constexpr size_t kWidestTree = KdTree::kMostColumns;
@@ -88,9 +89,15 @@ class NeighborSearch {
     size_t next(size_t slot, size_t at, double bound) const;
 
    private:
+    std::span<const uint32_t> nonzero_columns(size_t query) const {
+      return {nonzero_columns_[query], nonzero_counts_[query]};
+    }
+
     const NeighborSearch& search_;
     double squared_scale_;
     MatrixOf<float> queries_;
+    MatrixOf<uint32_t> nonzero_columns_;
+    Array<size_t> nonzero_counts_;
     Array<double> norms_;
     Array<double> errors_;
     MatrixOf<float> gaps_;
@@ -102,6 +109,9 @@ class NeighborSearch {
   };
 
   bool has_tree() const { return width() <= kWidestTree; }
+  // A product costs twice as much alone as in a dense tile.
+  bool is_sparse(size_t nonzeros) const { return 3 * nonzeros < width(); }
+  void choose_origin(const std::function<void()>& poll);
   void prepare_products(const std::function<void()>& poll);
   // Writes the point in single precision, and returns a little under its squared norm.
   double narrow(const double* point, float* out) const;
@@ -178,10 +188,11 @@ class NeighborSearch {
   KdTree tree_;
   Array<double> origin_;  // single precision holds (x - origin) * scale
   double scale_ = 1;
-  Array<uint32_t> starts_;  // of the blocks
-  Panels<float> boxes_;     // for each block, the least coordinates and then the greatest
-  Panels<float> doubled_;   // -2 * point, then a little under its squared norm
-  Array<uint32_t> lanes_;   // where each block starts in doubled_, which is at a whole panel
+  Array<uint32_t> starts_;    // of the blocks
+  Panels<float> boxes_;       // for each block, the least coordinates and then the greatest
+  Array<float> origin_gaps_;  // the squared distance from the origin to each box
+  Panels<float> doubled_;     // -2 * point, then a little under its squared norm
+  Array<uint32_t> lanes_;     // where each block starts in doubled_, which is at a whole panel
 };
 
 }  // namespace pgu

@@ -249,15 +249,15 @@ class WaveSorter {
 }  // namespace
 
 uint64_t hash_row(const double* values, size_t width) {
-  const auto fits_float = [](double x) { return static_cast<double>(static_cast<float>(x)) == x || x != x; };
-  if (!std::all_of(values, values + width, fits_float)) {
-    return hash_bytes(values, width * sizeof(double));
-  }
+  const auto of_doubles = [&] { return hash_bytes(values, width * sizeof(double)); };
+  if (width > 0 && std::abs(static_cast<float>(values[0]) - values[0]) > 0) return of_doubles();
   float narrow[kHashChunk];
-  return hash_floats(width, [&](size_t first, size_t count) {
-    kernels::narrow(values + first, count, narrow);
+  bool fits_float = true;
+  const uint64_t hash = hash_floats(width, [&](size_t first, size_t count) {
+    fits_float &= kernels::narrow(values + first, count, narrow);
     return narrow;
   });
+  return fits_float ? hash : of_doubles();
 }
 
 void deal_records(MemoryPool& pool, const RecordFormat& format, const std::byte* records, size_t count,

@@ -76,22 +76,13 @@ Array<uint32_t> filled_from_next(Array<uint32_t> labels) {
 struct Labelling {
   double squared_radius;
   const Array<uint32_t>& core_labels;
-  LabelRuns reached;  // also the points that a core point reaches
   LabelRuns cores;
+  NeighborSearch noise;  // the points that no core point reaches
 };
 
-// The label of a core point within the radius. It fails at a point there that is noise so far.
-struct InsideQuery : NeighborQuery {
-  const Labelling* known;
-  uint32_t label = kNoise;
-
-  bool skips(uint32_t first, uint32_t last) const {
-    return label != kNoise && known->reached.all_are(label, first, last);
-  }
-  void add(uint32_t index, double /*squared*/) {
-    if (known->reached[index] == kNoise) bound = -1;
-    if (label == kNoise) label = known->core_labels[index];
-  }
+// Fails at any point within the bound.
+struct AloneQuery : NeighborQuery {
+  void add(uint32_t /*index*/, double /*squared*/) { bound = -1; }
 };
 
 // Fails at a core point of another cluster within twice the radius: both could reach one row.
@@ -105,17 +96,20 @@ struct ApartQuery : NeighborQuery {
   }
 };
 
-// A row is settled if it passes both queries.
+// A row is settled if it reaches a core point and no noise, and lies apart from other clusters.
 Matrix unsettled_rows(const NeighborSearch& search, const Labelling& known, const Matrix& rows) {
-  std::vector<InsideQuery> inside;
-  for (size_t i = 0; i < rows.rows(); ++i) inside.push_back({{rows[i], known.squared_radius}, &known});
+  std::vector<AloneQuery> clear;
+  for (size_t i = 0; i < rows.rows(); ++i) clear.push_back({{rows[i], known.squared_radius}});
+  known.noise.search(std::span(clear));
+  std::vector<LabelQuery> inside;
+  for (const AloneQuery& query : clear)
+    inside.push_back({{query.point, query.bound}, known.core_labels.data()});
   search.search(std::span(inside));
   // The margin covers the rounding of the two distances that make up this one.
   const double bound = 4 * (1 + 1e-9) * known.squared_radius;
   std::vector<ApartQuery> apart;
-  for (const InsideQuery& query : inside)
-    apart.push_back(
-        {{query.point, query.bound >= 0 && query.label != kNoise ? bound : -1}, &known, query.label});
+  for (const LabelQuery& query : inside)
+    apart.push_back({{query.point, query.label != kNoise ? bound : -1}, &known, query.label});
   search.search(std::span(apart));
   Matrix unsettled(0, search.width());
   for (const ApartQuery& query : apart) {
@@ -195,27 +189,33 @@ void DenseRegions::join_core_points() {
   }
 }
 
-Array<uint32_t> DenseRegions::reaching_labels() const {
-  Array<uint32_t> labels = clusters_.labels;
+Matrix DenseRegions::noise_points() const {
   Array<uint32_t> others;
-  for (uint32_t i = 0; i < labels.size(); ++i) {
-    if (labels[i] == kNoise) others.push_back(i);
+  for (uint32_t i = 0; i < clusters_.labels.size(); ++i) {
+    if (clusters_.labels[i] == kNoise) others.push_back(i);
   }
+  Array<uint32_t> labels(others.size());
   query_each(
       data_.context(), search(), others.size(),
       [&](uint32_t i) {
         return LabelQuery{{points()[others[i]], cores_.squared_radius()}, clusters_.labels.data()};
       },
-      [&](uint32_t i, const LabelQuery& query) { labels[others[i]] = query.label; });
-  return labels;
+      [&](uint32_t i, const LabelQuery& query) { labels[i] = query.label; });
+  Matrix noise(0, data_.width());
+  noise.reserve_rows(static_cast<size_t>(std::ranges::count(labels, kNoise)));
+  for (size_t i = 0; i < others.size(); ++i) {
+    if (labels[i] == kNoise) noise.append(points()[others[i]]);
+  }
+  return noise;
 }
 
 // The first `most` of them, which are a fair sample of all.
 PointSet DenseRegions::open_rows(size_t most, bool take_any) const {
   Context& context = data_.context();
   context.set_phase("looking for rows that the sample lacks");
-  const Labelling known{cores_.squared_radius(), clusters_.labels, LabelRuns(reaching_labels()),
-                        LabelRuns(filled_from_next(clusters_.labels))};
+  const Labelling known{cores_.squared_radius(), clusters_.labels,
+                        LabelRuns(filled_from_next(clusters_.labels)),
+                        NeighborSearch(noise_points(), [&] { context.poll(); })};
   const size_t width = data_.width();
   // The test that rules out more rows for its cost goes first.
   const bool many_are_known = 4 * search().size() > data_.size();

@@ -24,7 +24,7 @@ class DenseRegions {
  private:
   const NeighborSearch& search() const { return grown_ ? *grown_ : cores_.sample().search(); }
   void join_core_points();
-  Array<uint32_t> reaching_labels() const;
+  Matrix noise_points() const;
   PointSet open_rows(size_t most, bool take_any) const;
   void add(PointSet rows);
 

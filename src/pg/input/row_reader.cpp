@@ -197,6 +197,11 @@ std::optional<RowReader::NewWidth> RowReader::read_cells(const Layout& layout, R
   out.texts.resize(columns.size());
   std::optional<NewWidth> new_width;
   double* slot = out.slots.data();
+  if (plain_numbers_.size() == columns.size()) {
+    for (const auto [attribute, form] : plain_numbers_)
+      *slot++ = number_of(form, datums_[attribute], nulls_[attribute]);
+    return new_width;
+  }
   for (size_t c = 0; c < columns.size(); slot += columns[c++].width) {
     Field& field = fields_[positions_[columns[c].index]];
     const Datum datum = datums_[field.attribute];
