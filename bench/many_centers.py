@@ -33,7 +33,8 @@ def race(dataset: Dataset, k: int, db: Database) -> Row:
     models = {}
     for title, options in ("ours", "{}"), ("quick", '{"effort": "quick"}'):
         seconds, [(models[title],)] = db.timed(f"SELECT kmeans_agg(v, {k}, %s) FROM {table}", [options])
-        runs[title] = seconds, db.info(models[title])["sse"]
+        centers = db.run("SELECT center FROM cluster_centers(%b)", [models[title]])
+        runs[title] = seconds, sse_of(dataset.rows(), np.array([center for (center,) in centers], np.float32))
     if "SUPERKMEANS" in os.environ:
         runs["SuperKMeans, all rows"] = run_peer(dataset.rows(), k, False)
         runs["hierarchical"] = run_peer(dataset.rows(), k, True)

@@ -52,7 +52,10 @@ Matrix products_of_rows(Context& context, const Matrix& rows) {
   Panels<double> part;
   for (size_t first = 0; first < rows.columns(); first += kDepth) {
     part.reshape(rows.rows(), std::min(kDepth, rows.columns() - first));
-    for (size_t i = 0; i < rows.rows(); ++i) part.set_point(i, rows[i] + first);
+    context.parallel_for(bands, 20.0 * static_cast<double>(side * kDepth), [&](size_t band, size_t) {
+      for (size_t i = band * kBand; i < std::min((band + 1) * kBand, rows.rows()); ++i)
+        part.set_point(i, rows[i] + first);
+    });
     context.parallel_for(bands, static_cast<double>(padded.size() * kDepth), [&](size_t task, size_t) {
       const size_t start = (bands - 1 - task) * kBand;
       kernels::add_gram(part.view(), start, std::min(start + kBand, rows.rows()), padded.data());

@@ -1,7 +1,6 @@
 #include "kernels/distance.h"
 
 #include <limits>
-
 #include <ranges>
 
 #include "kernels/targets.h"

@@ -41,16 +41,22 @@ void widen(const void* values, size_t count, double* out) {
   });
 }
 
-bool narrow(const double* values, size_t count, float* out) {
-  bool is_exact = true;
+void narrow(const double* values, size_t count, float* out) {
+  for_columns(count, [&](auto d, size_t j) HWY_ATTR {
+    const hn::Rebind<float, decltype(d)> df;
+    hn::StoreU(hn::DemoteTo(df, hn::LoadU(d, values + j)), df, out + j);
+  });
+}
+
+bool fit_floats(const double* values, size_t count) {
+  bool fit = true;
   for_columns(count, [&](auto d, size_t j) HWY_ATTR {
     const hn::Rebind<float, decltype(d)> df;
     const auto value = hn::LoadU(d, values + j);
-    const auto narrowed = hn::DemoteTo(df, value);
-    hn::StoreU(narrowed, df, out + j);
-    is_exact &= hn::AllFalse(d, hn::AndNot(hn::Eq(hn::PromoteTo(d, narrowed), value), hn::Eq(value, value)));
+    const auto kept = hn::Eq(hn::PromoteTo(d, hn::DemoteTo(df, value)), value);
+    fit &= hn::AllFalse(d, hn::AndNot(kept, hn::Eq(value, value)));
   });
-  return is_exact;
+  return fit;
 }
 
 void subtract_origin(const double* rows, size_t count, size_t width, const double* origin, double* out,
@@ -249,6 +255,7 @@ HWY_EXPORT(gather_floats);
 HWY_EXPORT(gather_doubles);
 HWY_EXPORT(widen);
 HWY_EXPORT(narrow);
+HWY_EXPORT(fit_floats);
 HWY_EXPORT(narrow_offsets);
 
 HWY_EXPORT(subtract_origin);
@@ -272,8 +279,12 @@ void gather_rows(const double* rows, size_t count, size_t width, size_t stride, 
 
 void widen(const void* values, size_t count, double* out) { HWY_DYNAMIC_DISPATCH(widen)(values, count, out); }
 
-bool narrow(const double* values, size_t count, float* out) {
-  return HWY_DYNAMIC_DISPATCH(narrow)(values, count, out);
+void narrow(const double* values, size_t count, float* out) {
+  HWY_DYNAMIC_DISPATCH(narrow)(values, count, out);
+}
+
+bool fit_floats(const double* values, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(fit_floats)(values, count);
 }
 
 void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,

@@ -12,8 +12,9 @@ void gather_rows(const double* rows, size_t count, size_t width, size_t stride, 
 
 // `values` need not be aligned.
 void widen(const void* values, size_t count, double* out);
-// False if that changed a value other than NaN.
-bool narrow(const double* values, size_t count, float* out);
+void narrow(const double* values, size_t count, float* out);
+// Whether narrow() would keep every value but NaN as it is.
+bool fit_floats(const double* values, size_t count);
 
 // out[i][j] = (rows[i][j] - origin[j]) * scale, kept far enough within the range of a float to be summed.
 void narrow_offsets(const double* rows, size_t count, size_t width, const double* origin, double scale,

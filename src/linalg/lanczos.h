@@ -22,8 +22,9 @@ struct LanczosPlan {
   uint64_t seed;
   size_t restarts;
   double tolerance;  // of a residual, relative to its eigenvalue
+  size_t least_basis = 0;
 
-  size_t basis() const { return 2 * count + 10; }
+  size_t basis() const { return std::max(2 * count + 10, least_basis); }
   // What Spectra allocates.
   double bytes() const { return static_cast<double>(2 * basis() * size * sizeof(double)); }
 };

@@ -140,6 +140,9 @@ void SymmetricEigen::solve_small() {
 // runs that agree have missed nothing.
 bool SymmetricEigen::solve_leading(size_t count) {
   LanczosPlan plan{.size = size(), .count = count, .seed = 0, .restarts = 0, .tolerance = 1e-13};
+  // A short basis needs many restarts among close eigenvalues, and a dense product costs far more than a long
+  // one.
+  plan.least_basis = std::min<size_t>(size() / 16, 48);
   if (count == 0 || count > LanczosPlan::kMostCount || 6 * plan.basis() > size()) return false;
   // A run gives up after about half the work of the reduction.
   plan.restarts = size() / 3 / (plan.basis() - count);

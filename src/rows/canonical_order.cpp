@@ -249,15 +249,15 @@ class WaveSorter {
 }  // namespace
 
 uint64_t hash_row(const double* values, size_t width) {
-  const auto of_doubles = [&] { return hash_bytes(values, width * sizeof(double)); };
-  if (width > 0 && std::abs(static_cast<float>(values[0]) - values[0]) > 0) return of_doubles();
+  // The first value settles it for most rows of doubles.
+  if ((width > 0 && std::abs(static_cast<float>(values[0]) - values[0]) > 0) ||
+      !kernels::fit_floats(values, width))
+    return hash_bytes(values, width * sizeof(double));
   float narrow[kHashChunk];
-  bool fits_float = true;
-  const uint64_t hash = hash_floats(width, [&](size_t first, size_t count) {
-    fits_float &= kernels::narrow(values + first, count, narrow);
+  return hash_floats(width, [&](size_t first, size_t count) {
+    kernels::narrow(values + first, count, narrow);
     return narrow;
   });
-  return fits_float ? hash : of_doubles();
 }
 
 void deal_records(MemoryPool& pool, const RecordFormat& format, const std::byte* records, size_t count,

@@ -177,7 +177,11 @@ std::optional<std::pair<Encoding, Moments>> Sketch::encode_few_rows() {
   bool has_gaps = false;
   for_each_pending([&](const RowBatch& rows) {
     for (size_t i = 0; i < rows.size(); ++i) {
-      has_gaps |= encoding.raw_to_scaled(rows.values[i], set.points[set.size()]);
+      if (encoding.is_identity()) {
+        set.points.set_row(set.size(), rows.values[i]);
+      } else {
+        has_gaps |= encoding.raw_to_scaled(rows.values[i], set.points[set.size()]);
+      }
       set.weights.push_back(rows.weights[i]);
     }
   });

@@ -6,6 +6,7 @@
 #include "sketch/merging_collector.h"
 #include "sketch/readings.h"
 #include "unit/checks.h"
+#include "unit/simd_targets.h"
 
 namespace pgu::test {
 namespace {
@@ -41,6 +42,26 @@ TEST(Encoding, RowsGetSampleDeviationOneAndAConstantCountsForNothing) {
   EXPECT_TRUE(encodes(encoding, {13, 99}, {1.5, 0}));
   EXPECT_TRUE(encodes(encoding, {kMissing, 99}, {0, 0}));
   EXPECT_FALSE(encode(encoding, {kMissing, kMissing}));
+}
+
+TEST(Encoding, ABatchOfPlainBentAndIncompleteRowsIsScaledAsEachAlone) {
+  for (const size_t width : {1, 3, 13}) {
+    Table table = point_table(gaussian_matrix(300, width, 1));
+    for (size_t i = 0; i < table.rows(); i += 13)
+      table.values[i][i % width] = i % 3 == 0 && width > 1 ? kMissing : i % 2 == 0 ? 500 : -500;
+    const Encoding encoding = encoding_of(table, {{"scale", "auto"}, {"missing", "predict"}});
+    Matrix expected(table.rows(), width);
+    for (size_t i = 0; i < table.rows(); ++i) {
+      if (encoding.raw_to_scaled(table.values[i], expected[i]))
+        encoding.gap_model().fill(expected[i], GapModel::Fill::kExpected);
+    }
+    ASSERT_LT(std::ranges::max(expected), 20);
+    for_each_target([&] {
+      Matrix points(table.rows(), width);
+      encoding.raw_to_points(table.values.data(), table.rows(), points.data());
+      EXPECT_TRUE(all_close(points, expected, 1e-13));
+    });
+  }
 }
 
 TEST(Encoding, ABlockWeighsAsOneColumn) {

@@ -84,6 +84,31 @@ TEST_P(NeighborSearchTest, PassesOverNoBoxThatTouchesTheBound) {
 
 INSTANTIATE_TEST_SUITE_P(Widths, NeighborSearchTest, testing::Values(1, 2, 3, 8, 9, 70));
 
+// Two numbers and three categories, as the rows of a table are.
+Matrix mostly_zero(size_t rows, uint64_t seed) {
+  Random random(seed);
+  Matrix points(rows, 62);
+  for (size_t i = 0; i < rows; ++i) {
+    for (size_t j = 0; j < 2; ++j) points[i][j] = gaussian(random);
+    for (size_t first = 2; first < 62; first += 20)
+      points[i][first + static_cast<size_t>(20 * std::pow(random.uniform(), 4))] = 0.7;
+  }
+  return points;
+}
+
+TEST(NeighborSearch, MatchesAScanOnRowsThatAreMostlyOneValue) {
+  for (const auto& [factor, offset] : {std::pair(1.0, 0.0), {1e-80, 0}, {1, 1e6}}) {
+    const Matrix points = moved(mostly_zero(2000, 1), factor, offset);
+    Matrix queries = mostly_zero(30, 2);
+    queries[0][0] = 1e5;
+    queries[1][40] = -1e45;
+    std::fill_n(queries[2], 62, 0.3);
+    queries = moved(queries, factor, offset);
+    expect_exact(points, queries, 6);
+    expect_exact(points, queries, 6, plain_nearest(points, queries[5], 4, HUGE_VAL).back().squared);
+  }
+}
+
 TEST(NeighborSearch, CanBeCancelledWhileItIsBuilt) {
   for (const size_t width : {2, 20}) {
     int polls = 0;

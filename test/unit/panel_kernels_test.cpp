@@ -3,6 +3,7 @@
 
 #include "kernels/distance.h"
 #include "kernels/gaussian.h"
+#include "kernels/members.h"
 #include "kernels/product.h"
 #include "unit/checks.h"
 #include "unit/simd_targets.h"
@@ -231,6 +232,115 @@ TEST(GaussianKernels, NormalizeLogsAndFindTheFirstLargest) {
         ASSERT_NEAR(shares[c][i], std::exp(logs[c][i] + 5000) / sum, 1e-14);
         ASSERT_EQ(column[c], shares[c][i]);
       }
+    }
+  });
+}
+
+TEST(MemberKernels, ListTheSharesWithinReach) {
+  for_each_shape(kRowCounts, [](const Matrix& points, const Matrix& components) {
+    constexpr double kReach = 4.5;
+    const size_t count = points.rows();
+    const size_t k = components.rows();
+    Matrix logs = gaussian_matrix(k, PanelsView<double>::padded(count), 8);
+    for (double& term : logs) term = std::round(term * points.columns()) - 5000;
+    if (k > 1) logs[1][0] = -HUGE_VAL;
+    const Array<double> weights = uniform_values(count, 1, 3, 9);
+    kernels::Members members;
+    const double total = kernels::find_members(logs.data(), k, count, weights.data(), kReach, members);
+
+    Matrix found(k, count);
+    for (size_t c = 0; c < k; ++c) {
+      for (size_t m = 0; m < members[c].points.size(); ++m)
+        found[c][members[c].points[m]] += members[c].weights[m];
+    }
+    Matrix expected(k, count);
+    double expected_total = 0;
+    for (size_t i = 0; i < count; ++i) {
+      double largest = -HUGE_VAL;
+      for (size_t c = 0; c < k; ++c) largest = std::max(largest, logs[c][i]);
+      double sum = 0;
+      for (size_t c = 0; c < k; ++c)
+        sum += expected[c][i] = logs[c][i] > largest - kReach ? std::exp(logs[c][i] - largest) : 0;
+      for (size_t c = 0; c < k; ++c) expected[c][i] *= weights[i] / sum;
+      expected_total += weights[i] * (largest + std::log(sum));
+    }
+    ASSERT_TRUE(all_close(found, expected, 1e-14));
+    ASSERT_NEAR(total, expected_total, 1e-8);
+  });
+}
+
+TEST(MemberKernels, SumAndPackTheOffsetsOfMembers) {
+  for (const size_t width : {8, 24}) {
+    const Matrix rows = gaussian_matrix(150, width, 1);
+    Array<uint32_t> points;
+    for (uint32_t i = 1; i < rows.rows(); i += 2) points.push_back(i);
+    const Array<double> weights = uniform_values(points.size(), 0, 2, 2);
+    for_each_target([&] {
+      Array<double> sums(width, 1);
+      Array<double> packed_sums(width, 1);
+      Array<double> squares(width, 1);
+      Panels<double> packed;
+      kernels::add_member_squares(rows.data(), width, {points, weights.data()}, rows[0], sums.data(),
+                                  squares.data());
+      kernels::pack_members(rows.data(), width, {points, weights.data()}, rows[0], packed_sums.data(),
+                            packed);
+      ASSERT_EQ(sums, packed_sums);
+      for (size_t j = 0; j < width; ++j) {
+        double sum = 1;
+        double square = 1;
+        for (size_t m = 0; m < points.size(); ++m) {
+          const double offset = rows[points[m]][j] - rows[0][j];
+          sum += weights[m] * offset;
+          square += weights[m] * offset * offset;
+          ASSERT_EQ(packed.point(j)[m * packed.kWidth], offset * std::sqrt(weights[m]));
+        }
+        ASSERT_NEAR(sums[j], sum, 1e-11);
+        ASSERT_NEAR(squares[j], square, 1e-11);
+      }
+    });
+  }
+}
+
+TEST(SparseKernels, AgreeWithTheDenseOnes) {
+  for_each_shape({1}, [](const Matrix& points, const Matrix& rows) {
+    const size_t depth = points.columns();
+    const size_t room = PanelsView<float>::padded(points.rows());
+    Array<float> row(depth);
+    Array<uint32_t> columns;
+    for (uint32_t j = 1; j < depth; j += 3) {
+      columns.push_back(j);
+      row[j] = static_cast<float>(rows[0][j]);
+    }
+    const auto panels = Panels<float>::of_rows(points.data(), points.rows(), depth);
+    Array<float> dense(room);
+    Array<float> sparse(room);
+    kernels::dot_products(row.data(), 1, depth, panels.view(), dense.data(), room);
+    kernels::sparse_dot_products(row.data(), columns, panels.view(), sparse.data());
+    ASSERT_TRUE(all_close(sparse, dense, 1e-5));
+
+    Panels<float> boxes(points.rows(), 2 * depth);
+    for (size_t i = 0; i < points.rows(); ++i) {
+      Array<double> box(points[i], points[i + 1]);
+      for (size_t j = 0; j < depth; ++j) box.push_back(points[i][j] + 0.5);
+      boxes.set_point(i, box.data());
+    }
+    Array<float> from_zero(room);
+    kernels::box_distances(Array<float>(depth).data(), boxes.view(), from_zero.data());
+    kernels::box_distances(row.data(), boxes.view(), dense.data());
+    kernels::sparse_box_distances(row.data(), columns, boxes.view(), from_zero.data(), sparse.data());
+    ASSERT_TRUE(all_close(sparse, dense, 1e-4));
+  });
+}
+
+TEST(SparseKernels, FindTheNextSmallValue) {
+  for_each_shape({1}, [](const Matrix& points, const Matrix& /*rows*/) {
+    const size_t count = points.rows();
+    Array<float> values(PanelsView<float>::padded(count), -9);
+    for (size_t i = 0; i < count; ++i) values[i] = std::round(static_cast<float>(points[i][0]));
+    for (size_t at = 0; at <= count; ++at) {
+      size_t expected = at;
+      while (expected < count && values[expected] > -2) ++expected;
+      ASSERT_EQ(std::min(kernels::first_at_most(values.data(), at, count, -2), count), expected);
     }
   });
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/contrast.h"
 #include "kernels/distance.h"
+#include "kernels/members.h"
 #include "kernels/product.h"
 #include "kernels/rows.h"
 #include "unit/checks.h"
@@ -115,6 +116,38 @@ TEST(RowKernels, SubtractOriginLeavesTheRestOfAWiderRow) {
     kernels::subtract_origin(rows.data(), kRows, width, rows[1], out.data(), out.columns());
     for (size_t i = 0; i < kRows; ++i) {
       for (size_t j = 0; j <= width; ++j) ASSERT_EQ(out[i][j], j < width ? rows[i][j] - rows[1][j] : 0);
+    }
+  });
+}
+
+TEST(RowKernels, FindAndMarkEqualValues) {
+  for_each_width([](const Matrix& rows, size_t width) {
+    Array<double> values(rows[0], rows[1]);
+    Array<double> marks(width, 9);
+    EXPECT_FALSE(kernels::mark_equal(values.data(), width, 7, 0.5, marks.data()));
+    Array<uint32_t> expected;
+    for (auto j = static_cast<uint32_t>((width - 1) % 3); j < width; j += 3) {
+      values[j] = 7;
+      expected.push_back(j);
+    }
+    Array<uint32_t> positions(width + 8);
+    positions.resize(kernels::find_all(values.data(), width, 7, positions.data()));
+    EXPECT_EQ(positions, expected);
+    EXPECT_TRUE(kernels::mark_equal(values.data(), width, 7, 0.5, marks.data()));
+    for (size_t j = 0; j < width; ++j) ASSERT_EQ(marks[j], values[j] == 7 ? 0.5 : 0);
+  });
+}
+
+TEST(RowKernels, FitFloatsSeesEveryPosition) {
+  for_each_width([](const Matrix& rows, size_t width) {
+    Matrix floats = rounded_to_float(rows);
+    for (size_t at = 0; at < width; ++at) {
+      for (const double value : {0.1, 1e60, 1e-60}) {
+        floats[0][at] = value;
+        ASSERT_FALSE(kernels::fit_floats(floats[0], width));
+      }
+      floats[0][at] = at % 2 == 0 ? kMissing : 0.5;
+      ASSERT_TRUE(kernels::fit_floats(floats[0], width));
     }
   });
 }

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "linalg/dense.h"
+#include "model/mixture.h"
 #include "unit/checks.h"
 #include "unit/support.h"
 
@@ -25,6 +27,120 @@ TEST(FewWideRows, GiveTheComponentsOfTheirCovariance) {
       EXPECT_EQ(model.body->k(), std::min<size_t>(rows - 1, call.n ? 3 : 90));
       EXPECT_TRUE(all_close(projections(model, table), projections(plain, table), 1e-7)) << rows;
     }
+  }
+}
+
+// Two numbers, and a category that goes with the blob of most rows.
+Table blobs_with_a_category(size_t rows, double spread) {
+  Matrix values = blobs(rows, 3, 3, 1, spread);
+  for (size_t i = 0; i < rows; ++i) values[i][2] = static_cast<double>(i % 5 == 0 ? i % 4 : i % 3);
+  return row_table({{"x"}, {"y"}, {"kind", ColumnKind::kCategory}}, std::move(values));
+}
+
+TEST(MixtureTerms, HaveTheMeanThatTheMomentsOfTheirPointsGive) {
+  const Table table = blobs_with_a_category(200, 2);
+  for (const char* covariance : {"full", "diag", "tied", "spherical"}) {
+    const Model model = fit_model({"gmm", 5, {{"covariance", covariance}}}, table);
+    const auto& mixture = dynamic_cast<const Mixture&>(*model.body);
+    const Array<size_t> numbers = gaussian_coordinates(model.encoding);
+    Matrix points(0, model.encoding.width());
+    for (size_t i = 0; i < table.rows(); ++i)
+      points.append(point_of(model.encoding, table, i).value().data());
+    Array<double> mean(points.columns());
+    for (size_t i = 0; i < points.size(); ++i) mean[i % mean.size()] += points.data()[i] / 200;
+    const auto product = [&](size_t a, size_t b) {
+      double sum = 0;
+      for (size_t i = 0; i < points.rows(); ++i)
+        sum += (points[i][numbers[a]] - mean[numbers[a]]) * (points[i][numbers[b]] - mean[numbers[b]]);
+      return sum / 200;
+    };
+    const Array<double> moments = is_diagonal(mixture.parameters().covariance)
+                                      ? Array<double>{product(0, 0), product(1, 1)}
+                                      : Array<double>{product(0, 0), product(1, 0), product(1, 1)};
+    Scratch scratch;
+    const size_t stride = PanelsView<double>::padded(points.rows());
+    mixture.log_terms(points.data(), points.rows(), stride, scratch);
+    for (size_t c = 0; c < mixture.k(); ++c) {
+      EXPECT_NEAR(mixture.mean_log_term(c, mean.data(), moments.data(), never_cancel),
+                  sum_of(std::span(scratch.values).subspan(c * stride, 200)) / 200, 1e-9)
+          << covariance;
+    }
+  }
+}
+
+// Among components that overlap, a step gains most beyond what it is sure to.
+TEST(MixtureOnAllRows, StopsOnlyOnceAStepHasGainedLittle) {
+  constexpr double kTolerance = 2e-5;
+  const Table table = blobs_with_a_category(20000, 1);
+  const auto fit = [&](double tolerance, double steps) {
+    return fit_model({"gmm", 3, {{"tol", tolerance}, {"max_iter", steps}, {"restarts", 1}}}, table);
+  };
+  const Model model = fit(kTolerance, 300);
+  ASSERT_EQ(*find_member(model.facts, "converged"), Value(true));
+  const double last_gain =
+      fact(model, "log_likelihood") - fact(fit(kTolerance, fact(model, "iterations") - 1), "log_likelihood");
+  EXPECT_GT(last_gain, 0);
+  EXPECT_LE(last_gain, kTolerance);
+}
+
+// The largest size of a correlation between this source and a column of the scores.
+double best_correlation(const Matrix& sources, size_t source, const Matrix& scores) {
+  const Matrix wanted = transposed(sources);
+  const Matrix found = transposed(scores);
+  const size_t rows = sources.rows();
+  const double sum = sum_of(std::span(wanted[source], rows));
+  const double squares =
+      plain_dot(wanted[source], wanted[source], rows) - sum * sum / static_cast<double>(rows);
+  double best = 0;
+  for (size_t c = 0; c < found.rows(); ++c)
+    best = std::max(best, std::abs(plain_dot(wanted[source], found[c], rows)) /
+                              std::sqrt(squares * plain_dot(found[c], found[c], rows)));
+  return best;
+}
+
+// The first two sources are nearly Gaussian, and turn while the others rest. The last is in so few rows that
+// an even sample would lack it.
+TEST(Ica, FindsSlowAndRareSourcesAmongManyRows) {
+  constexpr size_t kSources = 6;
+  Random random(1);
+  Matrix sources(100000, kSources);
+  for (size_t i = 0; i < sources.rows(); ++i) {
+    for (size_t j = 0; j + 1 < kSources; ++j) sources[i][j] = random.symmetric();
+    for (size_t j = 0; j < 2; ++j) sources[i][j] += random.symmetric() + random.symmetric();
+    sources[i][kSources - 1] = i < 3 ? 100 : 0;
+  }
+  Sandbox sandbox;
+  const Table table = point_table(multiply(sandbox.context, sources, gaussian_matrix(kSources, kSources, 2)));
+  const Model model = fit_model({"ica"}, table);
+  EXPECT_EQ(*find_member(model.facts, "converged"), Value(true));
+  const Matrix scores = projections(model, table);
+  for (size_t source = 0; source < kSources; ++source)
+    EXPECT_GT(best_correlation(sources, source, scores), 0.99) << source;
+}
+
+TEST(LandmarkClusters, OfATableHaveTheMeansOfTheirRowsAsCentersAndProfiles) {
+  const Table table = blobs_with_a_category(600, 30);
+  const Model model = fit_model({"hdbscan", 30}, table);
+  const std::vector<int> numbers = cluster_numbers(model, table);
+  ASSERT_GE(model.body->k(), 3U);
+  const auto& clustering = dynamic_cast<const Clustering&>(*model.body);
+  for (uint32_t label = 0; label < clustering.k(); ++label) {
+    const double size = model.clusters->size(label);
+    Array<double> center(model.encoding.width());
+    double mean = 0;
+    for (size_t i = 0; i < table.rows(); ++i) {
+      if (std::cmp_not_equal(numbers[i], model.clusters->number(label))) continue;
+      const Array<double> point = point_of(model.encoding, table, i).value();
+      for (size_t j = 0; j < center.size(); ++j) center[j] += point[j] / size;
+      mean += table.values[i][1] / size;
+    }
+    EXPECT_TRUE(all_close(std::span(clustering.centers()[label], center.size()), center, 1e-12));
+    const std::vector<std::string> names = model.encoding.feature_names();
+    double profiled = NAN;
+    model.clusters->for_each_profile_row([&](const ClusterTable::ProfileRow& row) {
+      if (row.cluster == model.clusters->number(label) && names[row.feature] == "y") profiled = row.mean;
+    });
+    EXPECT_NEAR(profiled, mean, 1e-10);
   }
 }
 

@@ -68,6 +68,11 @@ class KMeans {
     } else {
       find_centers();
     }
+    if (skips_last_pass() && !bounds && refinement_->step_unchecked()) {
+      Model model = with_steps(std::move(*refinement_).into_model(numbering), refinement_->steps(), true);
+      model.facts.emplace_back("estimated", true);
+      return model;
+    }
     const bool converged = refinement_->run(tolerance_, most_steps_ - search_steps_);
     return with_steps(limited_model(bounds, numbering), refinement_->steps(), converged);
   }
@@ -108,13 +113,20 @@ class KMeans {
     add_stability(context_, sample, data_.count() / data_.weight(), refit, options_->seed, model);
   }
 
+  size_t pass_work() const { return data_.size() * k_ * (data_.width() + 4); }
+  bool has_dear_passes() const {
+    return k_ >= kRegionalCenters && static_cast<double>(pass_work()) >= kDearPassWork;
+  }
+
+  // That pass would only count the rows of each cluster again.
+  bool skips_last_pass() const {
+    return is_quick_ && has_dear_passes() && !options_->given(kTol) && !options_->given(kMaxRadius);
+  }
+
   double default_tolerance() const {
-    const size_t work = data_.size() * k_ * (data_.width() + 4);
     // The first step is always taken, and none gains all of the error.
     if (is_quick_) return 1;
-    return work <= kCheapStepWork                                                 ? 0
-           : k_ >= kRegionalCenters && static_cast<double>(work) >= kDearPassWork ? kDearTolerance
-                                                                                  : kTolerance;
+    return pass_work() <= kCheapStepWork ? 0 : has_dear_passes() ? kDearTolerance : kTolerance;
   }
 
   Model choose_and_fit() {

@@ -115,6 +115,17 @@ bool Refinement::run(double tolerance, size_t steps) {
   }
 }
 
+bool Refinement::step_unchecked() {
+  if (!empty_labels().empty()) return false;
+  double gain = 0;
+  Matrix next = means(gain);
+  centers_.reset();
+  centers_ = std::make_unique<Centers>(data_.context(), std::move(next));
+  error_ = std::max(error_ - gain, 0.0);
+  ++steps_;
+  return true;
+}
+
 Model Refinement::into_model(Numbering numbering) && {
   if (data_.encoding().layout().metric() == Metric::kHaversine)
     return center_model(data_, std::move(centers_), numbering);

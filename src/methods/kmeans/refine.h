@@ -20,6 +20,11 @@ class Refinement {
   // first.
   bool run(double tolerance, size_t steps);
 
+  // In place of run(): one step, without the pass that would follow it. The totals and the error stay those
+  // of the
+  // rows as they were assigned before the step. False, with nothing done, if a cluster is empty.
+  bool step_unchecked();
+
   size_t steps() const { return steps_; }
   // The sum of weighted squared distances between points.
   double error() const { return error_; }
