@@ -18,7 +18,9 @@ def test_a_large_quick_fit_says_that_its_totals_are_estimates(db):
     )
     query = """WITH fit AS MATERIALIZED (SELECT kmeans_agg(v, 4000, '{"effort": "quick"}') AS m FROM t)
                SELECT model_info(m), (SELECT sum(size) FROM cluster_centers(m)),
-                      (SELECT sum(cluster_distance((SELECT m FROM fit), v) ^ 2) FROM t)
+                      (SELECT sum((v[j] - center[j]) ^ 2)
+                       FROM t JOIN cluster_centers(m) ON cluster = cluster_assign((SELECT m FROM fit), v),
+                            generate_series(1, 4) j)
                FROM fit"""
     info, rows, sse = db.execute(query).fetchone()
     assert (info["estimated"], info["k"], rows) == (True, 4000, 630000)
