@@ -129,6 +129,32 @@ void double_capped(PanelsView<double> points, const double* centers, size_t k, c
   any_capped_distances(points, centers, k, ceiling, weights, out, out_stride, totals);
 }
 
+uint64_t distances_within(const double* point, PanelsView<double> points, double bound, double* out) {
+  const Tag<double> d;
+  constexpr size_t kN = kLanes<double>;
+  constexpr size_t kVectors = PanelsView<double>::kWidth / kN;
+  uint64_t within = 0;
+  for (size_t first = 0; first < points.points; first += points.kWidth) {
+    const double* panel = points.point(first);
+    hn::Vec<Tag<double>> sums[kVectors];
+    PGU_UNROLL for (auto& sum : sums) sum = hn::Zero(d);
+    for (size_t j = 0; j < points.depth; ++j) {
+      PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+        const auto difference =
+            hn::Sub(hn::Set(d, point[j]), hn::Load(d, panel + j * points.kWidth + v * kN));
+        sums[v] = hn::Add(sums[v], hn::Mul(difference, difference));
+      }
+    }
+    PGU_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+      hn::StoreU(sums[v], d, out + first + v * kN);
+      uint8_t bits[8];
+      hn::StoreMaskBits(d, hn::Le(sums[v], hn::Set(d, bound)), bits);
+      within |= uint64_t{bits[0]} << (first + v * kN);
+    }
+  }
+  return within;
+}
+
 template <bool Sparse, class Columns>
 HWY_INLINE void sum_box_gaps(const float* point, const Columns& columns, PanelsView<float> boxes,
                              const float* from_zero, float* out) {
@@ -184,6 +210,7 @@ HWY_AFTER_NAMESPACE();
 namespace pgu::kernels {
 
 HWY_EXPORT(squared_distance);
+HWY_EXPORT(distances_within);
 HWY_EXPORT(box_distances);
 HWY_EXPORT(sparse_box_distances);
 HWY_EXPORT(first_at_most);
@@ -194,6 +221,10 @@ HWY_EXPORT(double_capped);
 
 double squared_distance(const double* left, const double* right, size_t width) {
   return HWY_DYNAMIC_DISPATCH(squared_distance)(left, right, width);
+}
+
+uint64_t distances_within(const double* point, PanelsView<double> points, double bound, double* out) {
+  return HWY_DYNAMIC_DISPATCH(distances_within)(point, points, bound, out);
 }
 
 void box_distances(const float* point, PanelsView<float> boxes, float* out) {

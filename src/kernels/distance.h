@@ -12,6 +12,10 @@ namespace pgu::kernels {
 // The reference distance: a fixed order of operations, and the same bits on every CPU.
 double squared_distance(const double* left, const double* right, size_t width);
 
+// For up to 64 points from the start of a panel: out[p] = the sum, in order, of the squared differences
+// between `point` and point p. Returns a bit for each that is at most `bound`, and for some of the padding.
+uint64_t distances_within(const double* point, PanelsView<double> points, double bound, double* out);
+
 // The squared distance from a point to each box, in the same bits on every CPU. A box has its least
 // coordinates, and then its greatest.
 void box_distances(const float* point, PanelsView<float> boxes, float* out);

@@ -9,8 +9,6 @@
 namespace pgu {
 namespace {
 
-constexpr size_t kLeafPoints = 24;
-
 struct Builder {
   const Matrix& points;
   Array<uint32_t>& order;
@@ -33,7 +31,7 @@ struct Builder {
         box[width + j] = std::max(box[width + j], points[member][j]);
       }
     }
-    if (members.size() <= kLeafPoints) return;
+    if (members.size() <= KdTree::leaf_points(width)) return;
 
     std::array<double, 2 * KdTree::kMostColumns> part{};
     std::copy_n(at == 0 ? box : cell.data(), 2 * width, part.begin());

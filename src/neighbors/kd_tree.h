@@ -11,6 +11,10 @@ namespace pgu {
 struct KdTree {
   static constexpr size_t kMostColumns = 8;
 
+  // Wider points are measured across SIMD lanes, where long leaves cost little.
+  static constexpr size_t kMostPlainColumns = 3;
+  static constexpr size_t leaf_points(size_t width) { return width <= kMostPlainColumns ? 24 : 56; }
+
   // The left child follows its parent.
   struct Node {
     uint32_t first;

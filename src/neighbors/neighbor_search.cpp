@@ -43,7 +43,11 @@ NeighborSearch::NeighborSearch(Matrix points, const std::function<void()>& poll)
     starts_ = cut_into_blocks(points_, order_, poll);
   }
   points_ = reordered(points_);
-  if (!has_tree()) prepare_products(poll);
+  if (!has_tree()) {
+    prepare_products(poll);
+  } else if (width() > KdTree::kMostPlainColumns) {
+    across_lanes_ = Panels<double>::of_rows(points_.data(), size(), width());
+  }
 }
 
 Matrix NeighborSearch::reordered(const Matrix& rows) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -57,7 +58,9 @@ class NeighborSearch {
     if (size() == 0) return;
     if (!has_tree()) return scan(queries);
     for (Kind& query : queries) {
-      if (width() == 2) {
+      if (width() == 1) {
+        descend<1>(0, query);
+      } else if (width() == 2) {
         descend<2>(0, query);
       } else if (width() == 3) {
         descend<3>(0, query);
@@ -130,19 +133,34 @@ class NeighborSearch {
   }
 
   template <size_t Width, class Kind>
+  void search_leaf(KdTree::Node leaf, Kind& query) const {
+    const auto offer = [&](uint32_t i, double squared) {
+      if (squared <= query.bound && !query.skips(i, i + 1)) query.add(i, squared);
+    };
+    if constexpr (Width != 0) {
+      for (uint32_t i = leaf.first; i < leaf.last; ++i) {
+        const double* other = points_.data() + i * Width;
+        double sum = 0;
+        for (size_t j = 0; j < Width; ++j) sum += (query.point[j] - other[j]) * (query.point[j] - other[j]);
+        offer(i, sum);
+      }
+    } else {
+      static_assert(KdTree::leaf_points(kWidestTree) + Panels<double>::kWidth <= 64);
+      const uint32_t start = leaf.first - leaf.first % Panels<double>::kWidth;
+      double sums[64];
+      uint64_t within = kernels::distances_within(
+          query.point, across_lanes_.view().slice(start, leaf.last - start), query.bound, sums);
+      within &= (uint64_t{1} << (leaf.last - start)) - (uint64_t{1} << (leaf.first - start));
+      for (; within != 0; within &= within - 1)
+        offer(start + std::countr_zero(within), sums[std::countr_zero(within)]);
+    }
+  }
+
+  template <size_t Width, class Kind>
   void descend(uint32_t at, Kind& query) const {
     const KdTree::Node node = tree_.nodes[at];
     if (query.skips(node.first, node.last)) return;
-    if (node.right == 0) {
-      const size_t columns = Width != 0 ? Width : width();
-      for (uint32_t i = node.first; i < node.last; ++i) {
-        const double* other = points_.data() + i * columns;
-        double sum = 0;
-        for (size_t j = 0; j < columns; ++j) sum += (query.point[j] - other[j]) * (query.point[j] - other[j]);
-        if (sum <= query.bound && !query.skips(i, i + 1)) query.add(i, sum);
-      }
-      return;
-    }
+    if (node.right == 0) return search_leaf<Width>(node, query);
     Neighbor near{at + 1, box_distance<Width>(at + 1, query.point)};
     Neighbor far{node.right, box_distance<Width>(node.right, query.point)};
     if (far.squared < near.squared) std::swap(near, far);
@@ -153,7 +171,9 @@ class NeighborSearch {
   template <class Kind>
   void scan(std::span<Kind> queries) const {
     Sieve sieve(*this, queries.size());
-    for (size_t q = 0; q < queries.size(); ++q) sieve.set_query(q, queries[q].point);
+    for (size_t q = 0; q < queries.size(); ++q) {
+      if (queries[q].bound >= 0) sieve.set_query(q, queries[q].point);
+    }
     Array<uint32_t> chosen;
     // Each query begins with its nearest block, which lowers its bound for the others.
     for (const bool nearest : {true, false}) {
@@ -186,7 +206,8 @@ class NeighborSearch {
   Matrix points_;
   Array<uint32_t> order_;
   KdTree tree_;
-  Array<double> origin_;  // single precision holds (x - origin) * scale
+  Panels<double> across_lanes_;  // the points of a tree, past its plain widths
+  Array<double> origin_;         // single precision holds (x - origin) * scale
   double scale_ = 1;
   Array<uint32_t> starts_;    // of the blocks
   Panels<float> boxes_;       // for each block, the least coordinates and then the greatest

@@ -51,19 +51,31 @@ Array<double> CoreRows::count_around(const Matrix& points) const {
   return counts;
 }
 
+// In stages, after each of which the points that have rows enough drop out.
 void CoreRows::recount(const Matrix& points, Array<double>& counts) const {
+  constexpr size_t kStages = 6;
   Array<uint32_t> doubtful;
   for (uint32_t i = 0; i < points.rows(); ++i) {
-    if (counts[i] < certain_) doubtful.push_back(i);
+    if (counts[i] >= certain_) continue;
+    doubtful.push_back(i);
+    counts[i] = 0;
   }
-  if (doubtful.empty()) return;
+  const size_t rows = sample_.data().size();
+  // A sketch's sample is also judged by how far its counts pass the need.
+  const double enough = sample_.data().input().estimated ? HUGE_VAL : needed_;
+  for (size_t stage = 0; stage < kStages && !doubtful.empty(); ++stage) {
+    credit_rows(points, doubtful, rows * stage / kStages, rows * (stage + 1) / kStages, counts);
+    std::erase_if(doubtful, [&](uint32_t i) { return counts[i] >= enough; });
+  }
+}
+
+// Adds the rows [first, last) to the counts of the doubtful points.
+void CoreRows::credit_rows(const Matrix& points, Array<uint32_t> doubtful, size_t first, size_t last,
+                           Array<double>& counts) const {
   const Dataset& data = sample_.data();
   Context& context = data.context();
   Matrix doubtful_points(doubtful.size(), data.width());
-  for (size_t i = 0; i < doubtful.size(); ++i) {
-    doubtful_points.set_row(i, points[doubtful[i]]);
-    counts[doubtful[i]] = 0;
-  }
+  for (size_t i = 0; i < doubtful.size(); ++i) doubtful_points.set_row(i, points[doubtful[i]]);
   const NeighborSearch search(std::move(doubtful_points), [&] { context.poll(); });
   doubtful = search.reordered(doubtful);
 
@@ -72,18 +84,20 @@ void CoreRows::recount(const Matrix& points, Array<double>& counts) const {
   // weight beyond that is of true repeats.
   const double most_left_out = std::max(data.sampled_rows(), 1.0);
   data.reduce(
-      {.work_per_row = search.work_per_query(), .partial_bytes = search.size() * sizeof(double)},
+      {.rows = last,
+       .work_per_row = search.work_per_query(),
+       .partial_bytes = search.size() * sizeof(double)},
       [&] { return Array<double>(search.size()); },
       [&](Array<double>& totals, const Tile& tile) {
         std::vector<CreditQuery> queries;
-        for (size_t i = 0; i < tile.count; ++i) {
+        for (size_t i = first - std::min(first, tile.first); i < tile.count; ++i) {
           const double rows = tile.weights[i] * rows_per_weight;
           queries.push_back({{tile.points + i * data.width(), squared_radius_},
                              rows,
                              rows - (std::clamp(rows, 1.0, most_left_out) - 1),
                              totals.data()});
         }
-        search.search(std::span(queries));
+        if (!queries.empty()) search.search(std::span(queries));
       },
       [&](Array<double>& totals) {
         for (size_t i = 0; i < totals.size(); ++i) {

@@ -19,6 +19,8 @@ class CoreRows {
 
  private:
   void recount(const Matrix& points, Array<double>& counts) const;
+  void credit_rows(const Matrix& points, Array<uint32_t> doubtful, size_t first, size_t last,
+                   Array<double>& counts) const;
 
   const Landmarks& sample_;
   double squared_radius_;
