@@ -257,7 +257,6 @@ HWY_EXPORT(widen);
 HWY_EXPORT(narrow);
 HWY_EXPORT(fit_floats);
 HWY_EXPORT(narrow_offsets);
-
 HWY_EXPORT(subtract_origin);
 HWY_EXPORT(scale_plain_rows);
 HWY_EXPORT(mark_equal);

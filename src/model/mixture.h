@@ -51,10 +51,9 @@ class Mixture final : public Clustering, public Anomalies, public Probabilities 
   Shares shares(const double* points, size_t count, Scratch& scratch) const override;
   double weight(uint32_t label) const override { return parameters_.weights[label]; }
 
-  // Fills scratch.values with log(weight * density), k by `stride`, and leaves room for one more row.
-  // `stride`
-  // is PanelsView::padded(count), or may be 1 for one point. Fills scratch.indexes with the coordinate of
-  // each point's value in each category, or the width where the fit never saw the value or it is a gap.
+  // Fills scratch.values with log(weight * density), k by `stride`, and leaves room for one more row. The
+  // stride is PanelsView::padded(count), or may be 1 for one point. Fills scratch.indexes with the coordinate
+  // of each point's value in each category, or the width where the fit never saw the value or it is a gap.
   void log_terms(const double* points, size_t count, size_t stride, Scratch& scratch) const;
   // The mean of a component's term over points with this mean, whose Gaussian coordinates have this
   // covariance. That is laid out as the whitening is.

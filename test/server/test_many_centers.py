@@ -1,5 +1,7 @@
 """k-means with thousands of centers, which it searches for region by region."""
 
+import pytest
+
 
 def test_restarts_lower_the_error_of_many_centers(db):
     db.execute("SELECT setseed(0.5)")
@@ -10,21 +12,27 @@ def test_restarts_lower_the_error_of_many_centers(db):
     assert often < once
 
 
-def test_a_large_quick_fit_says_that_its_totals_are_estimates(db):
+@pytest.mark.parametrize(("metric", "estimated"), [("euclidean", True), ("cosine", False)])
+def test_a_large_quick_fit_says_whether_its_totals_are_estimates(db, metric, estimated):
     db.execute("SELECT setseed(0.5)")
     db.execute(
         """CREATE TABLE t AS SELECT ARRAY(SELECT random() FROM generate_series(1, 4) WHERE i > 0) AS v
            FROM generate_series(1, 630000) i"""
     )
-    query = """WITH fit AS MATERIALIZED (SELECT kmeans_agg(v, 4000, '{"effort": "quick"}') AS m FROM t)
-               SELECT model_info(m), (SELECT sum(size) FROM cluster_centers(m)),
-                      (SELECT sum((v[j] - center[j]) ^ 2)
-                       FROM t JOIN cluster_centers(m) ON cluster = cluster_assign((SELECT m FROM fit), v),
-                            generate_series(1, 4) j)
-               FROM fit"""
-    info, rows, sse = db.execute(query).fetchone()
-    assert (info["estimated"], info["k"], rows) == (True, 4000, 630000)
-    assert sse < info["sse"] < 1.05 * sse
-
-    few = """SELECT model_info(kmeans_agg(v, 600, '{"effort": "quick"}')) FROM (SELECT v FROM t LIMIT 5000) few"""
-    assert db.execute(few).fetchone()[0]["estimated"] is False
+    db.execute(
+        f"""CREATE TABLE fit AS SELECT kmeans_agg(v, 4000, '{{"effort": "quick", "metric": "{metric}"}}') AS m FROM t"""
+    )
+    db.execute("CREATE TABLE centers AS SELECT c.* FROM fit, cluster_centers(m) c")
+    db.execute("CREATE TABLE labelled AS SELECT v, cluster_assign((SELECT m FROM fit), v) AS cluster FROM t")
+    info = db.execute("SELECT model_info(m) FROM fit").fetchone()[0]
+    miscounted = db.execute(
+        """SELECT sum(abs(size - coalesce(count, 0)))
+           FROM centers LEFT JOIN (SELECT cluster, count(*) FROM labelled GROUP BY 1) counted USING (cluster)"""
+    ).fetchone()[0]
+    assert (info["estimated"], info["k"], miscounted > 0) == (estimated, 4000, estimated)
+    assert miscounted < 0.05 * 630000
+    if estimated:
+        sse = db.execute(
+            "SELECT sum((v[j] - center[j]) ^ 2) FROM labelled JOIN centers USING (cluster), generate_series(1, 4) j"
+        ).fetchone()[0]
+        assert sse < info["sse"] < 1.05 * sse

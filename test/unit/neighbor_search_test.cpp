@@ -82,7 +82,7 @@ TEST_P(NeighborSearchTest, PassesOverNoBoxThatTouchesTheBound) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Widths, NeighborSearchTest, testing::Values(1, 2, 3, 8, 9, 70));
+INSTANTIATE_TEST_SUITE_P(Widths, NeighborSearchTest, testing::Values(1, 2, 3, 5, 8, 9, 70));
 
 // Two numbers and three categories, as the rows of a table are.
 Matrix mostly_zero(size_t rows, uint64_t seed) {

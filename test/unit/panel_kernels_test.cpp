@@ -301,6 +301,23 @@ TEST(MemberKernels, SumAndPackTheOffsetsOfMembers) {
   }
 }
 
+TEST(DistanceKernels, ALeafHasTheBitsOfTheReferenceDistance) {
+  for_each_shape({1}, [](const Matrix& points, const Matrix& rows) {
+    const size_t count = points.rows();
+    const size_t depth = points.columns();
+    if (count > 64 || depth > 9) return;
+    const Matrix query = rescaled(rows, 1.1);
+    const double bound = kernels::squared_distance(query[0], points[count / 2], depth);
+    Array<double> sums(round_up(count, 8));
+    const uint64_t within = kernels::distances_within(
+        query[0], Panels<double>::of_rows(points.data(), count, depth).view(), bound, sums.data());
+    for (size_t i = 0; i < count; ++i) {
+      ASSERT_EQ(sums[i], kernels::squared_distance(query[0], points[i], depth));
+      ASSERT_EQ((within >> i & 1) != 0, sums[i] <= bound);
+    }
+  });
+}
+
 TEST(SparseKernels, AgreeWithTheDenseOnes) {
   for_each_shape({1}, [](const Matrix& points, const Matrix& rows) {
     const size_t depth = points.columns();

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "linalg/dense.h"
+#include "methods/dbscan/core_rows.h"
 #include "model/mixture.h"
+#include "sketch/row_collector.h"
 #include "unit/checks.h"
 #include "unit/support.h"
 
@@ -141,6 +143,25 @@ TEST(LandmarkClusters, OfATableHaveTheMeansOfTheirRowsAsCentersAndProfiles) {
       if (row.cluster == model.clusters->number(label) && names[row.feature] == "y") profiled = row.mean;
     });
     EXPECT_NEAR(profiled, mean, 1e-10);
+  }
+}
+
+TEST(CoreRows, CountedInStagesAreThoseOfAPlainCount) {
+  constexpr double kSquaredRadius = 0.3;
+  constexpr double kNeeded = 12;
+  const Table table = point_table(gaussian_matrix(6001, 4, 1));
+  Sandbox sandbox;
+  RowCollector collector(sandbox.context, std::make_shared<const Layout>(table.source, ReadOptions()));
+  add_rows(collector, table);
+  const Dataset data = collector.dataset();
+  const Landmarks sample(data, {2500, 0, 2500});
+  const CoreRows cores(sample, kSquaredRadius, kNeeded);
+  const Array<double> counts = cores.count_around(sample.search().points());
+  for (size_t p = 0; p < sample.size(); p += 7) {
+    double count = 0;
+    for (size_t i = 0; i < table.rows(); ++i)
+      count += plain_squared_distance(sample.point(p), table.values[i], 4) <= kSquaredRadius ? 1 : 0;
+    ASSERT_EQ(std::min(counts[p], kNeeded), std::min(count, kNeeded));
   }
 }
 

@@ -54,6 +54,8 @@ Array<double> CoreRows::count_around(const Matrix& points) const {
 // In stages, after each of which the points that have rows enough drop out.
 void CoreRows::recount(const Matrix& points, Array<double>& counts) const {
   constexpr size_t kStages = 6;
+  // A stage reads the rows before its own again, which a search among fewer points would not make up for.
+  constexpr size_t kFewDoubtful = 1024;
   Array<uint32_t> doubtful;
   for (uint32_t i = 0; i < points.rows(); ++i) {
     if (counts[i] >= certain_) continue;
@@ -61,11 +63,12 @@ void CoreRows::recount(const Matrix& points, Array<double>& counts) const {
     counts[i] = 0;
   }
   const size_t rows = sample_.data().size();
-  // A sketch's sample is also judged by how far its counts pass the need.
-  const double enough = sample_.data().input().estimated ? HUGE_VAL : needed_;
-  for (size_t stage = 0; stage < kStages && !doubtful.empty(); ++stage) {
-    credit_rows(points, doubtful, rows * stage / kStages, rows * (stage + 1) / kStages, counts);
-    std::erase_if(doubtful, [&](uint32_t i) { return counts[i] >= enough; });
+  for (size_t first = 0; first < rows && !doubtful.empty();) {
+    // A sketch's sample is also judged by how far its counts pass the need.
+    const bool ends = doubtful.size() < kFewDoubtful || sample_.data().input().estimated;
+    const size_t last = ends ? rows : std::min(first + divide_up(rows, kStages), rows);
+    credit_rows(points, doubtful, std::exchange(first, last), last, counts);
+    std::erase_if(doubtful, [&](uint32_t i) { return is_core(counts[i]); });
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "kernels/product.h"
-
 #include "linalg/dense.h"
 #include "methods/gmm/tuning.h"
 

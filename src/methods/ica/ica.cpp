@@ -78,16 +78,16 @@ class FastIca {
   size_t steps() const { return steps_; }
 
   bool run() {
+    const size_t rows = std::max(std::min((8 + k_) * kRowsPerSource, kSampleValues / k_), 4 * k_);
     const PointSet sample =
-        draw_sample(data_, std::max(std::min((8 + k_) * kRowsPerSource, kSampleValues / k_), 4 * k_),
-                    whitening_, leverage());
+        draw_sample(data_, rows, whitening_, rows < data_.size() ? leverage(rows) : Importance());
     Array<size_t> all(k_);
     std::ranges::iota(all, 0);
     bool converged = false;
     double work = 0;
     for (Array<size_t> turning = all; !converged && steps_ < kSampleSteps;) {
       work += static_cast<double>(sample.points.size() * turning.size());
-const bool moves_all = turning.size() == k_;
+      const bool moves_all = turning.size() == k_;
       const bool settled = step(&sample, turning);
       converged = settled && moves_all;
       if (steps_ >= kAmpleSteps && work > kSampleWork) break;
@@ -113,13 +113,20 @@ const bool moves_all = turning.size() == k_;
 
   // A source may show in only a few rows, such as those with a rare value, and these lie far out once
   // whitened. An even sample would lack them, and never settle.
-  Importance leverage() const {
-    return {2 * data_.weight(), whitening_.work_per_row, [this](const Tile& tile, double* out) {
-              Array<double> white(tile.count * k_);
-              whitening_.apply(tile.points, tile.count, white.data());
-              for (size_t i = 0; i < tile.count; ++i)
-                out[i] = 1 + kernels::dot(&white[i * k_], &white[i * k_], k_) / static_cast<double>(k_);
-            }};
+  Importance leverage(size_t rows) const {
+    constexpr size_t kPilotRows = 2048;
+    // Enough to be sure of a place, and little enough that a pilot tells the mean.
+    const double most = 4 * static_cast<double>(data_.size()) / static_cast<double>(rows);
+    const auto measure = [this, most](const double* points, size_t count, double* out) {
+      Array<double> white(count * k_);
+      whitening_.apply(points, count, white.data());
+      for (size_t i = 0; i < count; ++i)
+        out[i] =
+            std::min(1 + kernels::dot(&white[i * k_], &white[i * k_], k_) / static_cast<double>(k_), most);
+    };
+    const PointSet pilot = draw_sample(data_, kPilotRows, {1, whitening_.work_per_row, measure});
+    return {kernels::dot(pilot.points.data(), pilot.weights.data(), pilot.size()), whitening_.work_per_row,
+            [measure](const Tile& tile, double* out) { measure(tile.points, tile.count, out); }};
   }
 
   void add_tile(const Panels<double>& directions, const double* white, const Tile& tile, Sums& sums) const {
@@ -193,7 +200,7 @@ const bool moves_all = turning.size() == k_;
       if (turn > kRestingTurn) turning.push_back(sources[c]);
       most = std::max(most, turn);
     }
-    
+
     sources = std::move(turning);
     ++steps_;
     return most <= kTolerance;

@@ -68,11 +68,8 @@ class KMeans {
     } else {
       find_centers();
     }
-    if (skips_last_pass() && !bounds && refinement_->step_unchecked()) {
-      Model model = with_steps(std::move(*refinement_).into_model(numbering), refinement_->steps(), true);
-      model.facts.emplace_back("estimated", true);
-      return model;
-    }
+    if (skips_last_pass() && !bounds && refinement_->step_unchecked())
+      return with_steps(std::move(*refinement_).into_model(numbering), 1, true);
     const bool converged = refinement_->run(tolerance_, most_steps_ - search_steps_);
     return with_steps(limited_model(bounds, numbering), refinement_->steps(), converged);
   }

@@ -122,15 +122,19 @@ bool Refinement::step_unchecked() {
   centers_.reset();
   centers_ = std::make_unique<Centers>(data_.context(), std::move(next));
   error_ = std::max(error_ - gain, 0.0);
+  totals_are_stale_ = true;
   ++steps_;
   return true;
 }
 
 Model Refinement::into_model(Numbering numbering) && {
-  if (data_.encoding().layout().metric() == Metric::kHaversine)
+  // Profiles that need a pass of their own can have exact totals from it.
+  if (data_.encoding().layout().metric() == Metric::kHaversine ||
+      (totals_are_stale_ && !data_.encoding().is_affine()))
     return center_model(data_, std::move(centers_), numbering);
   Model model = describe_clusters(data_, std::move(centers_), std::move(totals_), numbering);
   model.facts.emplace_back("sse", error_);
+  if (totals_are_stale_) model.facts.emplace_back("estimated", true);
   return model;
 }
 
@@ -143,7 +147,8 @@ Model center_model(const Dataset& data, std::unique_ptr<Clustering> centers, Num
       sum += tile.weights[i] * (in_meters ? std::pow(encoding.distance(squared[i]), 2) : squared[i]);
     return sum;
   };
-  ClusterTotals totals = measure_clusters(data, *centers, {.tally = error});
+  ClusterTotals totals =
+      measure_clusters(data, *centers, {.of_features = !encoding.is_affine(), .tally = error});
   const double sse = totals.tally;
   Model model = describe_clusters(data, std::move(centers), std::move(totals), numbering);
   model.facts.emplace_back("sse", sse);

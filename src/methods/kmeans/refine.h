@@ -20,9 +20,8 @@ class Refinement {
   // first.
   bool run(double tolerance, size_t steps);
 
-  // In place of run(): one step, without the pass that would follow it. The totals and the error stay those
-  // of the
-  // rows as they were assigned before the step. False, with nothing done, if a cluster is empty.
+  // In place of run(): one step, without the pass that would follow it. The model then has the totals from
+  // before the step, where they are of use to it. False, with nothing done, if a cluster is empty.
   bool step_unchecked();
 
   size_t steps() const { return steps_; }
@@ -46,6 +45,7 @@ class Refinement {
   double error_ = 0;
   size_t steps_ = 0;
   size_t passes_ = 0;
+  bool totals_are_stale_ = false;
 };
 
 // The model of centers that are to stay where they are. Their loss is the squared distance.
