@@ -229,7 +229,8 @@ void Encoding::raw_to_points(const double* raw, size_t count, double* points, Ga
   for (size_t i = 0; i < count; ++i, raw += slots, points += out_width) {
     if (!plain_rules_.empty()) {
       const size_t done = kernels::scale_plain_rows(raw, count - i, slots, plain_rules_.data(), points);
-      if ((i += done) == count) return;
+      i += done;
+      if (i == count) return;
       raw += done * slots;
       points += done * slots;
     }
