@@ -112,7 +112,7 @@ class FastIca {
   };
 
   // A source may show in only a few rows, such as those with a rare value, and these lie far out once
-  // whitened. An even sample would lack them, and never settle.
+  // whitened. An even sample would leave many such sources to the few steps on all rows.
   Importance leverage(size_t rows) const {
     constexpr size_t kPilotRows = 2048;
     // Enough to be sure of a place, and little enough that a pilot tells the mean.
