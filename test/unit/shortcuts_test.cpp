@@ -85,6 +85,24 @@ TEST(MixtureOnAllRows, StopsOnlyOnceAStepHasGainedLittle) {
   EXPECT_LE(last_gain, kTolerance);
 }
 
+// The first rows would hold too little of the small component to fit it, or too much or little of a heavy
+// row.
+TEST(MixtureOnAllRows, KeepsSmallAndHeavyGroupsThatItsFirstRowsMayLack) {
+  for (const double weight : {1.0, 5000.0}) {
+    Table table = point_table(blobs(60000, 2, 2, 1, 20));
+    table.weights.assign(table.rows(), 1);
+    for (size_t i = 0; i < 6; ++i) {
+      table.values[i][0] += 1e4 - (i % 2 == 0 ? 0 : table.values[7][0] - table.values[6][0]);
+      table.values[i][1] -= i % 2 == 0 ? 0 : table.values[7][1] - table.values[6][1];
+      table.weights[i] = weight;
+    }
+    const Model model = fit_model({"gmm", 3}, table);
+    const std::vector<int> numbers = cluster_numbers(model, table);
+    EXPECT_EQ(std::ranges::count(numbers, numbers[0]), 6);
+    EXPECT_EQ(std::set(numbers.begin(), numbers.begin() + 6).size(), 1U);
+  }
+}
+
 // The largest size of a correlation between this source and a column of the scores.
 double best_correlation(const Matrix& sources, size_t source, const Matrix& scores) {
   const Matrix wanted = transposed(sources);

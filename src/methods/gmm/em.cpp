@@ -96,10 +96,11 @@ void Em::add_tile(const Mixture& mixture, const Matrix& means, const Tile& tile,
   }
 }
 
-Em::Sums Em::expect(const Mixture& mixture, const PointSet* sample) const {
+Em::Sums Em::expect(const Mixture& mixture, const PointSet* sample, size_t rows) const {
   Sums total = empty_sums(mixture.k());
   workers_.resize(data_.context().threads());
-  const Pass pass{.work_per_row = mixture.work_per_row(),
+  const Pass pass{.rows = rows,
+                  .work_per_row = mixture.work_per_row(),
                   .partial_bytes = total.products.bytes() + total.offsets.bytes() + total.values.bytes(),
                   .tile_rows = tile_rows_for(mixture.work_per_row(), 256)};
   Matrix means(mixture.k(), side());
@@ -230,6 +231,14 @@ Em::Run Em::start(const PointSet& sample, const Matrix& centers, const Array<dou
   }
   const Mixture mixture(data_.encoding(), std::move(narrow));
   return {maximize(mixture, expect(mixture, &sample)), -std::numeric_limits<double>::infinity()};
+}
+
+void Em::step_on_first(Run& run, size_t rows) const {
+  data_.context().set_phase("fitting the mixture");
+  std::unique_ptr<Mixture> next = maximize(*run.mixture, expect(*run.mixture, nullptr, rows));
+  if (next->k() != run.mixture->k()) return;
+  run.mixture = std::move(next);
+  ++run.steps;
 }
 
 void Em::improve(Run& run, const PointSet* sample, double tolerance, size_t steps) const {

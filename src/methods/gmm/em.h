@@ -34,6 +34,9 @@ class Em {
   // `sample` is null.
   void improve(Run& run, const PointSet* sample, double tolerance, size_t steps) const;
 
+  // One step on the first rows, unless it would drop a component.
+  void step_on_first(Run& run, size_t rows) const;
+
  private:
   struct Sums;
   struct Worker {
@@ -47,7 +50,7 @@ class Em {
   void pick_gaussians(const double* points, size_t count, double* out) const;
   void add_tile(const Mixture& mixture, const Matrix& means, const Tile& tile, Sums& sums,
                 Worker& worker) const;
-  Sums expect(const Mixture& mixture, const PointSet* sample) const;
+  Sums expect(const Mixture& mixture, const PointSet* sample, size_t rows = SIZE_MAX) const;
   std::unique_ptr<Mixture> maximize(const Mixture& last, const Sums& sums) const;
   void set_mean(const Mixture& last, const Sums& sums, size_t component, double* mean) const;
   double sure_gain(const Mixture& last, const Sums& sums, const Mixture& next) const;

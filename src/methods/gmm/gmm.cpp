@@ -44,8 +44,7 @@ class MixtureFit {
     Em::Run run = has_init_ ? start_from_init() : chooses_ ? choose_k() : best_start(most_k_, {});
     // One step is kept for all rows.
     em_.improve(run, &sample_, tolerance, sample_.complete ? most_steps_ : most_steps_ - 1);
-    if (!sample_.complete)
-      em_.improve(run, nullptr, options_->given(kTol).value_or(kToleranceOnAllRows), most_steps_);
+    if (!sample_.complete) finish_on_all_rows(run);
     const Structure structure =
         chooses_ ? judge_mixture(*run.mixture, sample_, choice_.is_settled) : Structure::kNone;
     Model model = describe(std::move(run));
@@ -57,6 +56,16 @@ class MixtureFit {
   }
 
  private:
+  void finish_on_all_rows(Em::Run& run) const {
+    // The first rows are a fair sample only of even weights, and of components that are not small.
+    const size_t rows = data_.size() / kPartOfFirstStep;
+    const double fewest = std::ranges::min(run.mixture->parameters().weights) * static_cast<double>(rows);
+    if (data_.evenly_weighted() && rows >= 2 * sample_.size() && fewest >= kRowsPerComponent &&
+        run.steps + 2 < most_steps_)
+      em_.step_on_first(run, rows);
+    em_.improve(run, nullptr, options_->given(kTol).value_or(kToleranceOnAllRows), most_steps_);
+  }
+
   void judge_stability(Model& model) const {
     const auto refit = [&](PointSet rows, Random& random) -> std::unique_ptr<Clustering> {
       const size_t k = std::min(model.body->k(), rows.size());

@@ -22,6 +22,8 @@ constexpr size_t kCheapRestarts = 4;
 // In mean log likelihood. A step on all rows is dearer, so those stop sooner.
 constexpr double kTolerance = 1e-4;
 constexpr double kToleranceOnAllRows = 5e-4;
+// The first step past the sample mostly removes the sample's noise, which one part in so many does as well.
+constexpr size_t kPartOfFirstStep = 3;
 // Enough to tell starts, and numbers of components, apart.
 constexpr double kTrialTolerance = 3e-4;
 constexpr size_t kTrialSteps = 40;
