@@ -92,13 +92,31 @@ PointSet resample_by_error(const Dataset& data, PointSet pilot, const Projection
                            const SampleRequest& request, Random& random) {
   SearchResult rough =
       search_centers(data.context(), pilot, {.k = k, .breathes = false, .tolerance = 1, .steps = 1}, random);
+  // The rows around a center of few points have little error, and would be as rare as they were in the pilot.
+  NearestCenter::Scratch scratch;
+  const NearestCenter nearest(rough.centers);
+  Array<double> points(rough.centers.rows());
+  Array<double> bonuses(points.size());
+  for (size_t i = 0; i < pilot.size(); ++i) {
+    if (i % 64 == 0) data.context().poll();
+    const uint32_t label = nearest.find(pilot.points[i], scratch);
+    points[label] += 1;
+    bonuses[label] += pilot.weights[i];
+  }
+  for (size_t c = 0; c < points.size(); ++c) {
+    const bool is_rare = points[c] > 0 && points[c] < kFewPilotPoints;
+    bonuses[c] =
+        is_rare ? 2 * kFewPilotPoints / static_cast<double>(request.rows) * (data.weight() / bonuses[c]) : 0;
+  }
   pilot = {};
-  return draw_sample(data, request.rows, request.projection,
-                     importance_of_error(data, std::move(rough.centers), rough.error, pilot_projection));
+  return draw_sample(
+      data, request.rows, request.projection,
+      importance_of_error(data, std::move(rough.centers), rough.error, pilot_projection, std::move(bonuses)));
 }
 
 Importance importance_of_error(const Dataset& data, Matrix centers, double error,
-                               const Projection& projection) {
+                               const Projection& projection, Array<double> bonuses) {
+  bonuses.resize(centers.rows());
   struct Shared {
     NearestCenter nearest;
     std::vector<NearestCenter::Scratch> scratches;
@@ -109,13 +127,14 @@ Importance importance_of_error(const Dataset& data, Matrix centers, double error
   // Half of the sample goes by weight, and half by error.
   const double per_error = error > 0 ? data.weight() / error : std::numeric_limits<double>::max();
   return {(error > 0 ? 2 : 1) * data.weight(), work,
-          [shared, per_error, projection](const Tile& tile, double* out) {
+          [shared, per_error, projection, bonuses = std::move(bonuses)](const Tile& tile, double* out) {
             Array<uint32_t> labels(tile.count);
             Array<double> projected(tile.count * projection.width);
             if (projection.width != 0) projection.apply(tile.points, tile.count, projected.data());
             shared->nearest.find_all(projection.width != 0 ? projected.data() : tile.points, tile.count,
                                      labels.data(), out, shared->scratches[Workers::current_thread()]);
-            for (size_t i = 0; i < tile.count; ++i) out[i] = 1 + std::min(out[i] * per_error, 1e100);
+            for (size_t i = 0; i < tile.count; ++i)
+              out[i] = 1 + std::min(out[i] * per_error + bonuses[labels[i]], 1e100);
           }};
 }
 

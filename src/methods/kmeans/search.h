@@ -43,8 +43,9 @@ PointSet resample_by_error(const Dataset& data, PointSet pilot, const Projection
                            const SampleRequest& request, Random& random);
 
 // Favors the rows that these centers serve badly, so that a sample keeps small, remote clusters.
-// `error` is the dataset's, and the centers are in the space of `projection`.
+// `error` is the dataset's, and the centers are in the space of `projection`. A center's bonus is added to
+// the importance of its rows.
 Importance importance_of_error(const Dataset& data, Matrix centers, double error,
-                               const Projection& projection = {});
+                               const Projection& projection = {}, Array<double> bonuses = {});
 
 }  // namespace pgu

@@ -19,6 +19,8 @@ constexpr size_t kSampleValues = 2000000;
 constexpr size_t kMostPolishRows = 131072;
 // From here a pass over all rows is dear, and a sample of twice the size saves several.
 constexpr size_t kManyCenters = 128;
+// A sample by error gets about this many rows of each cluster that has fewer in the pilot.
+constexpr double kFewPilotPoints = 8;
 // Rows served this much worse than the average may be a cluster that the sample missed.
 constexpr double kStrayFactor = 25;
 // They get a second search if their error is this share of one cluster's.
