@@ -49,8 +49,28 @@ HWY_INLINE void for_each_center(PanelsView<T> points, size_t first, const T* cen
   if (k - center == 1) distance_tile<1>(points, first, centers, center, use);
 }
 
-template <class T>
-HWY_INLINE double any_nearest_two(PanelsView<T> points, const T* weights, const T* centers, size_t k,
+template <class T, class Use>
+HWY_INLINE void for_each_center(PanelsView<T> points, size_t first, const KeptDistances<T>& kept, size_t k,
+                                const Use& use) {
+  const Tag<T> d;
+  const auto lane = [&](size_t point) {
+    return kept.table + point / points.kWidth * points.kWidth * kept.depth + point % points.kWidth;
+  };
+  T* const table[2] = {lane(first), lane(first + kLanes<T>)};
+  for_each_center(points, first, kept.moved, kept.moved_slots.size(),
+                  [&](size_t moved, size_t v, auto distances) HWY_ATTR {
+                    hn::Store(distances, d, table[v] + kept.moved_slots[moved] * points.kWidth);
+                  });
+  const T* upcoming = lane(std::min(first + 2 * kLanes<T>, points.points - 1));
+  for (size_t center = 0; center < k; ++center) {
+    __builtin_prefetch(upcoming + kept.slots[center] * points.kWidth);
+    PGU_UNROLL for (size_t v = 0; v < 2; ++v)
+        use(center, v, hn::Load(d, table[v] + kept.slots[center] * points.kWidth));
+  }
+}
+
+template <class T, class Centers>
+HWY_INLINE double any_nearest_two(PanelsView<T> points, const T* weights, const Centers& centers, size_t k,
                                   uint32_t* labels, T* nearest, T* second) {
   const Tag<T> d;
   // Distances are never negative, so their bits order as integers do, and more ports compare integers.
@@ -117,6 +137,16 @@ double float_nearest_two(PanelsView<float> points, const float* weights, const f
 double double_nearest_two(PanelsView<double> points, const double* weights, const double* centers, size_t k,
                           uint32_t* labels, double* nearest, double* second) {
   return any_nearest_two(points, weights, centers, k, labels, nearest, second);
+}
+
+double float_kept_two(PanelsView<float> points, const float* weights, const KeptDistances<float>& kept,
+                      uint32_t* labels, float* nearest, float* second) {
+  return any_nearest_two(points, weights, kept, kept.slots.size(), labels, nearest, second);
+}
+
+double double_kept_two(PanelsView<double> points, const double* weights, const KeptDistances<double>& kept,
+                       uint32_t* labels, double* nearest, double* second) {
+  return any_nearest_two(points, weights, kept, kept.slots.size(), labels, nearest, second);
 }
 
 void float_capped(PanelsView<float> points, const float* centers, size_t k, const float* ceiling,
@@ -216,6 +246,8 @@ HWY_EXPORT(sparse_box_distances);
 HWY_EXPORT(first_at_most);
 HWY_EXPORT(float_nearest_two);
 HWY_EXPORT(double_nearest_two);
+HWY_EXPORT(float_kept_two);
+HWY_EXPORT(double_kept_two);
 HWY_EXPORT(float_capped);
 HWY_EXPORT(double_capped);
 
@@ -248,6 +280,16 @@ double nearest_two(PanelsView<float> points, const float* weights, const float* 
 double nearest_two(PanelsView<double> points, const double* weights, const double* centers, size_t k,
                    uint32_t* labels, double* nearest, double* second) {
   return HWY_DYNAMIC_DISPATCH(double_nearest_two)(points, weights, centers, k, labels, nearest, second);
+}
+
+double nearest_two(PanelsView<float> points, const float* weights, const KeptDistances<float>& kept,
+                   uint32_t* labels, float* nearest, float* second) {
+  return HWY_DYNAMIC_DISPATCH(float_kept_two)(points, weights, kept, labels, nearest, second);
+}
+
+double nearest_two(PanelsView<double> points, const double* weights, const KeptDistances<double>& kept,
+                   uint32_t* labels, double* nearest, double* second) {
+  return HWY_DYNAMIC_DISPATCH(double_kept_two)(points, weights, kept, labels, nearest, second);
 }
 
 void capped_distances(PanelsView<float> points, const float* centers, size_t k, const float* ceiling,

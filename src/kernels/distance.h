@@ -35,6 +35,26 @@ double nearest_two(PanelsView<float> points, const float* weights, const float* 
 double nearest_two(PanelsView<double> points, const double* weights, const double* centers, size_t k,
                    uint32_t* labels, double* nearest, double* second);
 
+// Distances from an earlier call, and the centers that are new since.
+template <class T>
+struct KeptDistances {
+  T* table;  // panels of the points, with a coordinate for each slot
+  size_t depth;
+  std::span<const uint32_t> slots;  // by center
+  const T* moved;
+  std::span<const uint32_t> moved_slots;
+
+  KeptDistances from_point(size_t first) const {
+    return {table + first * depth, depth, slots, moved, moved_slots};
+  }
+};
+
+// Gives the same bits as the above. It first writes the distances to the moved centers into the table.
+double nearest_two(PanelsView<float> points, const float* weights, const KeptDistances<float>& kept,
+                   uint32_t* labels, float* nearest, float* second);
+double nearest_two(PanelsView<double> points, const double* weights, const KeptDistances<double>& kept,
+                   uint32_t* labels, double* nearest, double* second);
+
 // out[c][p] = min(ceiling[p], squared distance from center c to point p), and
 // totals[c] = sum of weights[p] * out[c][p]. Padding must have weight 0.
 void capped_distances(PanelsView<float> points, const float* centers, size_t k, const float* ceiling,

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/distance.h"
+#include "methods/kmeans/tuning.h"
 
 namespace pgu {
 
@@ -71,18 +71,30 @@ void Lloyd<T>::transfer(size_t row, uint32_t to) {
 }
 
 template <class T>
+void Lloyd<T>::make_table() {
+  table_.reset();
+  if (space_.width() >= kLeastTableWidth &&
+      rows_ * k() * sizeof(T) <= std::min(kMostTableBytes, space_.context().pool().available() / 4))
+    table_.emplace(rows_, space_.width(), k());
+}
+
+template <class T>
 double Lloyd<T>::assign() {
   constexpr size_t kStep = PanelsView<T>::kStep;
   const size_t row_work = k() * (space_.width() + 4);
   const size_t task_rows = round_up(std::min<size_t>(500000 / row_work + 1, 2048), kStep);
   task_errors_.resize(divide_up(rows_, task_rows));
+  if (table_ && table_->most_centers() < k()) make_table();
+  const auto kept = table_ ? table_->follow(centers_) : kernels::KeptDistances<T>();
   space_.context().parallel_for(
       task_errors_.size(), static_cast<double>(rows_ * row_work), [&](size_t task, size_t) {
         const size_t first = task * task_rows;
-        const size_t count = std::min(task_rows, rows_ - first);
-        task_errors_[task] =
-            kernels::nearest_two(space_.points().slice(first, count), space_.weights() + first,
-                                 centers_.data(), k(), &proposed_[first], &nearest_[first], &second_[first]);
+        const auto find = [&](const auto&... centers) {
+          return kernels::nearest_two(space_.points().slice(first, std::min(task_rows, rows_ - first)),
+                                      space_.weights() + first, centers..., &proposed_[first],
+                                      &nearest_[first], &second_[first]);
+        };
+        task_errors_[task] = table_ ? find(kept.from_point(first)) : find(centers_.data(), k());
       });
   constexpr size_t kGroup = 8;
   for (size_t first = 0; first < rows_; first += kGroup) {
@@ -137,7 +149,13 @@ bool Lloyd<T>::run(double tolerance, size_t steps) {
   for (; steps > 0; --steps) {
     const double before = assign();
     double gain = 0;
-    for (size_t c = 0; c < k(); ++c) gain += move_to_mean(c);
+    size_t still = 0;
+    for (size_t c = 0; c < k(); ++c) {
+      const double gained = move_to_mean(c);
+      gain += gained;
+      still += gained == 0 ? 1 : 0;
+    }
+    if (!table_ && still >= std::max(k() / 2, kLeastStillCenters)) make_table();
     error_ = std::max(before - gain, 0.0);
     if (!restart_empty_centers() && gain <= tolerance * before) return true;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "methods/kmeans/distance_table.h"
 #include "methods/kmeans/search_space.h"
 
 namespace pgu {
@@ -44,6 +45,7 @@ class Lloyd {
  private:
   static constexpr uint32_t kUnassigned = UINT32_MAX;
 
+  void make_table();
   double assign();
   void transfer(size_t row, uint32_t to);
   double move_to_mean(size_t center);
@@ -59,6 +61,7 @@ class Lloyd {
   Array<T> nearest_;
   Array<T> second_;
   Array<double> task_errors_;
+  std::optional<DistanceTable<T>> table_;  // changes no result
   double error_ = 0;
   size_t passes_ = 0;
 };

@@ -52,6 +52,11 @@ constexpr double kBreathingWork = 1e10;
 constexpr double kFewestPasses = 40;
 // After a breath, only the centers near the change have far to go.
 constexpr size_t kSettlingSteps = 20;
+// Looking distances up beats working them out from this width, once this many centers stay where they are.
+constexpr size_t kLeastTableWidth = 16;
+constexpr size_t kLeastStillCenters = 16;
+// A larger table would leave the cache.
+constexpr size_t kMostTableBytes = size_t{32} << 20;
 // Moving single rows matters only in small clusters, and settles in a few rounds.
 constexpr size_t kSmallCluster = 128;
 constexpr int kRounds = 8;
