@@ -48,10 +48,10 @@ class MatrixOf {
     values_.resize(rows * columns_);
     rows_ = rows;
   }
-  // `row` must not point into this matrix.
-  void append(const T* row) {
-    values_.insert(values_.end(), row, row + columns_);
-    ++rows_;
+  // `rows` must not point into this matrix.
+  void append(const T* rows, size_t count = 1) {
+    values_.insert(values_.end(), rows, rows + count * columns_);
+    rows_ += count;
   }
   void set_row(size_t row, const T* values) { std::copy_n(values, columns_, (*this)[row]); }
 
@@ -64,5 +64,17 @@ class MatrixOf {
 };
 
 using Matrix = MatrixOf<double>;
+
+// Each column's median over at most `voters` rows, evenly spaced among the first `rows`. As an origin for
+// single precision, it keeps a remote row from costing the others their digits.
+inline Array<double> column_medians(const Matrix& matrix, size_t rows, size_t voters) {
+  Array<double> medians(matrix.columns());
+  Array<double> column(std::min(rows, voters));
+  for (size_t j = 0; j < medians.size(); ++j) {
+    for (size_t i = 0; i < column.size(); ++i) column[i] = matrix[i * rows / column.size()][j];
+    medians[j] = median_of(column);
+  }
+  return medians;
+}
 
 }  // namespace pgu

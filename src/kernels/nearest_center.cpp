@@ -253,15 +253,7 @@ NearestCenter::NearestCenter(Matrix centers) {
   const size_t k = centers.rows();
   const size_t width = centers.columns();
 
-  // A median, so that one remote center does not cost the others their precision.
-  tables_.origin.resize(width);
-  Array<double> column(std::min<size_t>(k, 31));
-  for (size_t j = 0; j < width; ++j) {
-    for (size_t c = 0; c < column.size(); ++c) column[c] = centers[c * k / column.size()][j];
-    const auto middle = column.begin() + static_cast<ptrdiff_t>(column.size() / 2);
-    std::nth_element(column.begin(), middle, column.end());
-    tables_.origin[j] = *middle;
-  }
+  tables_.origin = column_medians(centers, k, 31);
   double extent = 0;
   for (size_t c = 0; c < k; ++c) {
     for (size_t j = 0; j < width; ++j) extent = std::max(extent, std::abs(centers[c][j] - tables_.origin[j]));

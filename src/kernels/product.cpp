@@ -41,6 +41,12 @@ void double_dot_products(const double* rows, size_t count, size_t row_stride, Pa
   all_dot_products(rows, count, row_stride, points, out, out_stride);
 }
 
+void offset_dot_products(const double* row, const double* origin, const Panels<double>& points,
+                         double* HWY_RESTRICT offsets, double* out) {
+  for (size_t j = 0; j < points.depth(); ++j) offsets[j] = row[j] - origin[j];
+  row_dot_products<double>(offsets, points.view(), out);
+}
+
 void sparse_dot_products(const float* row, std::span<const uint32_t> columns, PanelsView<float> points,
                          float* out) {
   const Tag<float> d;
@@ -182,6 +188,7 @@ namespace pgu::kernels {
 
 HWY_EXPORT(float_dot_products);
 HWY_EXPORT(double_dot_products);
+HWY_EXPORT(offset_dot_products);
 HWY_EXPORT(sparse_dot_products);
 HWY_EXPORT(pack_floats);
 HWY_EXPORT(pack_doubles);
@@ -199,6 +206,11 @@ void dot_products(const float* rows, size_t count, size_t row_stride, PanelsView
 void dot_products(const double* rows, size_t count, size_t row_stride, PanelsView<double> points, double* out,
                   size_t out_stride) {
   HWY_DYNAMIC_DISPATCH(double_dot_products)(rows, count, row_stride, points, out, out_stride);
+}
+
+void offset_dot_products(const double* row, const double* origin, const Panels<double>& points,
+                         double* offsets, double* out) {
+  HWY_DYNAMIC_DISPATCH(offset_dot_products)(row, origin, points, offsets, out);
 }
 
 void sparse_dot_products(const float* row, std::span<const uint32_t> columns, PanelsView<float> points,

@@ -14,6 +14,11 @@ void dot_products(const float* rows, size_t count, size_t row_stride, PanelsView
 void dot_products(const double* rows, size_t count, size_t row_stride, PanelsView<double> points, double* out,
                   size_t out_stride);
 
+// The same for one row less `origin`. `offsets` is scratch with room for that row. The points come by
+// reference, because copying a view stalls for longer than a short row takes.
+void offset_dot_products(const double* row, const double* origin, const Panels<double>& points,
+                         double* offsets, double* out);
+
 // The same for one row that is zero but in `columns`.
 void sparse_dot_products(const float* row, std::span<const uint32_t> columns, PanelsView<float> points,
                          float* out);

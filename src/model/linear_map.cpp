@@ -48,10 +48,8 @@ void LinearMap::write(ByteWriter& out) const {
 void LinearMap::project(const double* point, double* out, Scratch& scratch) const {
   const size_t width = parameters_.mean.size();
   scratch.work.resize(width + PanelsView<double>::padded(k()));
-  double* offsets = scratch.work.data();
-  double* scores = offsets + width;
-  for (size_t j = 0; j < width; ++j) offsets[j] = point[j] - parameters_.mean[j];
-  kernels::dot_products(offsets, 1, width, forward_.view(), scores, 0);
+  double* scores = scratch.work.data() + width;
+  kernels::offset_dot_products(point, parameters_.mean.data(), forward_, scratch.work.data(), scores);
   for (size_t c = 0; c < k(); ++c) out[c] = scores[c] * parameters_.scales[c];
 }
 

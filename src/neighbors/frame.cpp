@@ -37,13 +37,9 @@ Frame::Frame(const Dataset& data, size_t most_depth, uint64_t seed)
 // Medians, so that a wild row cannot take the precision from the others.
 void Frame::find_origin_and_scale(Context& context, const Matrix& pilot) {
   constexpr size_t kEnoughRows = 255;
-  Array<double> values(std::min(pilot.rows(), kEnoughRows));
-  for (size_t j = 0; j < width(); ++j) {
-    if (j % 256 == 0) context.poll();
-    for (size_t i = 0; i < values.size(); ++i) values[i] = pilot[i][j];
-    origin_[j] = median_of(values);
-  }
-  values.clear();
+  origin_ = column_medians(pilot, std::min(pilot.rows(), kEnoughRows), kEnoughRows);
+  context.poll();
+  Array<double> values;
   for (size_t i = 0; i < pilot.rows(); ++i) {
     const double squared = kernels::squared_distance(pilot[i], origin_.data(), width());
     if (squared > 1e-280) values.push_back(squared);

@@ -62,19 +62,9 @@ double NeighborSearch::work_per_query() const {
   return has_tree() ? std::min(scan_work, 500.0 * static_cast<double>(size_t{1} << width())) : scan_work / 2;
 }
 
-// The median of some points, which is exactly the value that most of them have, if there is one.
-void NeighborSearch::choose_origin(const std::function<void()>& poll) {
-  constexpr size_t kVoters = 63;
-  Array<double> values(std::min(size(), kVoters));
-  for (size_t j = 0; j < width(); ++j) {
-    if (j % 256 == 0) poll();
-    for (size_t i = 0; i < values.size(); ++i) values[i] = points_[i * size() / values.size()][j];
-    origin_.push_back(median_of(values));
-  }
-}
-
 void NeighborSearch::prepare_products(const std::function<void()>& poll) {
-  choose_origin(poll);
+  // A median is exactly the value that most points have, if there is one.
+  origin_ = column_medians(points_, size(), 63);
   double farthest = 0;
   for (size_t i = 0; i < size(); ++i) {
     if (i % 256 == 0) poll();

@@ -114,7 +114,6 @@ class NeighborSearch {
   bool has_tree() const { return width() <= kWidestTree; }
   // A product costs twice as much alone as in a dense tile.
   bool is_sparse(size_t nonzeros) const { return 3 * nonzeros < width(); }
-  void choose_origin(const std::function<void()>& poll);
   void prepare_products(const std::function<void()>& poll);
   // Writes the point in single precision, and returns a little under its squared norm.
   double narrow(const double* point, float* out) const;

@@ -9,6 +9,7 @@ namespace pgu {
 // on threads or memory.
 struct Pass {
   size_t rows = SIZE_MAX;            // a prefix
+  size_t skipped = 0;                // at its start
   double work_per_row = 0;           // beyond reading it
   size_t partial_bytes = 0;          // the memory of one task's result
   size_t partial_bytes_per_row = 0;  // beyond that, for each row of the task

@@ -60,7 +60,7 @@ PointSet draw_sample(const Dataset& data, size_t rows, const Projection& project
       [&](Part& part) {
         const size_t count = sample.size() + part.weights.size();
         if (count > sample.weights.capacity()) make_room(count + count / 2);
-        for (size_t i = 0; i < part.weights.size(); ++i) sample.points.append(part.points.data() + i * width);
+        sample.points.append(part.points.data(), part.weights.size());
         sample.weights.insert(sample.weights.end(), part.weights.begin(), part.weights.end());
         part.points.clear();
         part.weights.clear();

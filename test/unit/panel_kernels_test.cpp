@@ -5,6 +5,7 @@
 #include "kernels/gaussian.h"
 #include "kernels/members.h"
 #include "kernels/product.h"
+#include "methods/kmeans/distance_table.h"
 #include "unit/checks.h"
 #include "unit/simd_targets.h"
 
@@ -73,6 +74,38 @@ TYPED_TEST(PanelKernels, NearestTwo) {
   });
 }
 
+TYPED_TEST(PanelKernels, KeptDistancesFollowCentersThatMoveComeAndGo) {
+  using T = TypeParam;
+  for_each_shape({9}, [&](const Matrix& points, const Matrix& places) {
+    const Panels<T> panels = this->panels_of(points);
+    const std::vector<T> weights = this->padded_values(points.rows(), 2);
+    const std::vector<T> narrow(places.begin(), places.end());
+    const auto find = [&](const auto&... centers) {
+      std::tuple found(std::vector<uint32_t>(weights.size()), weights, weights, 0.0);
+      auto& [labels, nearest, second, total] = found;
+      total = kernels::nearest_two(panels.view(), weights.data(), centers..., labels.data(), nearest.data(),
+                                   second.data());
+      return found;
+    };
+    DistanceTable<T> table(points.rows(), points.columns(), 6);
+    // The places of the centers at each step, and how many of them the step before did not have.
+    const std::pair<std::vector<size_t>, size_t> steps[] = {{{0, 1, 2, 3, 4}, 5},
+                                                            {{0, 1, 2, 3, 4}, 0},
+                                                            {{0, 5, 2, 3, 4, 6}, 2},
+                                                            {{6, 2, 4}, 0},
+                                                            {{2, 2, 7, 7, 0, 1}, 4},
+                                                            {{7, 8, 3, 4, 5, 6}, 5},
+                                                            {{5}, 0}};
+    for (const auto& [chosen, moved] : steps) {
+      MatrixOf<T> centers(0, points.columns());
+      for (const size_t place : chosen) centers.append(&narrow[place * points.columns()]);
+      const kernels::KeptDistances<T> kept = table.follow(centers);
+      ASSERT_EQ(kept.moved_slots.size(), moved);
+      ASSERT_EQ(find(kept), find(centers.data(), centers.rows()));
+    }
+  });
+}
+
 TYPED_TEST(PanelKernels, CappedDistances) {
   using T = TypeParam;
   for_each_shape(kRowCounts, [&](const Matrix& points, const Matrix& centers) {
@@ -112,6 +145,20 @@ TYPED_TEST(PanelKernels, DotProductsAreTheSameAloneAsInABatch) {
         ASSERT_EQ(alone[p], batch[i][p]);
       }
     }
+  });
+}
+
+TEST(OffsetDotProducts, AreThoseOfTheOffsets) {
+  for_each_shape({2}, [](const Matrix& points, const Matrix& rows) {
+    const size_t depth = rows.columns();
+    const auto panels = Panels<double>::of_rows(points.data(), points.rows(), depth);
+    std::vector<double> offsets(depth);
+    std::vector<double> found(round_up(points.rows(), Panels<double>::kWidth));
+    std::vector<double> expected = found;
+    kernels::offset_dot_products(rows[0], rows[1], panels, offsets.data(), found.data());
+    for (size_t j = 0; j < depth; ++j) offsets[j] = rows[0][j] - rows[1][j];
+    kernels::dot_products(offsets.data(), 1, depth, panels.view(), expected.data(), 0);
+    ASSERT_EQ(found, expected);
   });
 }
 

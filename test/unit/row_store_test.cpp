@@ -129,25 +129,24 @@ TEST(RowStore, TakesMoreRowsAfterSortingAndWidensOldOnes) {
   }
 }
 
-TEST(RowStore, ScansAPrefixAndFinishesTasksInOrder) {
+TEST(RowStore, ScansARangeAndFinishesTasksInOrder) {
   Sandbox sandbox(64 * kKiB, 3);
   RowStore store(sandbox.context, {2});
   add_all(store, point_table(gaussian_matrix(20000, 2, 1)));
   store.sort();
   std::vector<std::vector<size_t>> slots;
   std::vector<size_t> visited;
-  store.scan({.rows = 15001, .work_per_row = 1e4}, {[&](size_t count) { slots.resize(count); },
-                                                    [&](size_t slot, RowStore::StoredTile stored) {
-                                                      const auto& [first, tile] = stored;
-                                                      for (size_t i = 0; i < tile.size(); ++i)
-                                                        slots[slot].push_back(first + i);
-                                                    },
-                                                    [&](size_t slot) {
-                                                      for (const size_t row : std::exchange(slots[slot], {}))
-                                                        visited.push_back(row);
-                                                    }});
-  std::vector<size_t> expected(15001);
-  std::iota(expected.begin(), expected.end(), 0);
+  store.scan({.rows = 15001, .skipped = 1003, .work_per_row = 1e4},
+             {[&](size_t count) { slots.resize(count); },
+              [&](size_t slot, RowStore::StoredTile stored) {
+                const auto& [first, tile] = stored;
+                for (size_t i = 0; i < tile.size(); ++i) slots[slot].push_back(first + i);
+              },
+              [&](size_t slot) {
+                for (const size_t row : std::exchange(slots[slot], {})) visited.push_back(row);
+              }});
+  std::vector<size_t> expected(15001 - 1003);
+  std::iota(expected.begin(), expected.end(), 1003);
   EXPECT_EQ(visited, expected);
   EXPECT_GT(slots.size(), 1U);
 }

@@ -54,8 +54,6 @@ Array<double> CoreRows::count_around(const Matrix& points) const {
 // In stages, after each of which the points that have rows enough drop out.
 void CoreRows::recount(const Matrix& points, Array<double>& counts) const {
   constexpr size_t kStages = 6;
-  // A stage reads the rows before its own again, which a search among fewer points would not make up for.
-  constexpr size_t kFewDoubtful = 1024;
   Array<uint32_t> doubtful;
   for (uint32_t i = 0; i < points.rows(); ++i) {
     if (counts[i] >= certain_) continue;
@@ -65,8 +63,8 @@ void CoreRows::recount(const Matrix& points, Array<double>& counts) const {
   const size_t rows = sample_.data().size();
   for (size_t first = 0; first < rows && !doubtful.empty();) {
     // A sketch's sample is also judged by how far its counts pass the need.
-    const bool ends = doubtful.size() < kFewDoubtful || sample_.data().input().estimated;
-    const size_t last = ends ? rows : std::min(first + divide_up(rows, kStages), rows);
+    const size_t last =
+        sample_.data().input().estimated ? rows : std::min(first + divide_up(rows, kStages), rows);
     credit_rows(points, doubtful, std::exchange(first, last), last, counts);
     std::erase_if(doubtful, [&](uint32_t i) { return is_core(counts[i]); });
   }
@@ -88,19 +86,20 @@ void CoreRows::credit_rows(const Matrix& points, Array<uint32_t> doubtful, size_
   const double most_left_out = std::max(data.sampled_rows(), 1.0);
   data.reduce(
       {.rows = last,
+       .skipped = first,
        .work_per_row = search.work_per_query(),
        .partial_bytes = search.size() * sizeof(double)},
       [&] { return Array<double>(search.size()); },
       [&](Array<double>& totals, const Tile& tile) {
         std::vector<CreditQuery> queries;
-        for (size_t i = first - std::min(first, tile.first); i < tile.count; ++i) {
+        for (size_t i = 0; i < tile.count; ++i) {
           const double rows = tile.weights[i] * rows_per_weight;
           queries.push_back({{tile.points + i * data.width(), squared_radius_},
                              rows,
                              rows - (std::clamp(rows, 1.0, most_left_out) - 1),
                              totals.data()});
         }
-        if (!queries.empty()) search.search(std::span(queries));
+        search.search(std::span(queries));
       },
       [&](Array<double>& totals) {
         for (size_t i = 0; i < totals.size(); ++i) {

@@ -89,6 +89,11 @@ Matrix Refinement::refill(const Matrix& centers, const Array<size_t>& empty, boo
   return refilled;
 }
 
+void Refinement::move_to(Matrix centers) {
+  centers_.reset();  // so that two sets of tables never take memory at once
+  centers_ = std::make_unique<Centers>(data_.context(), std::move(centers));
+}
+
 bool Refinement::run(double tolerance, size_t steps) {
   double last_error = error_;
   for (size_t refills = 0;; ++steps_) {
@@ -109,8 +114,7 @@ bool Refinement::run(double tolerance, size_t steps) {
       // The others wait a step. Moved toward rows that belong to no center yet, they would lose their own.
       next = refill(centers(), empty, ++refills <= kMostRefills);
     }
-    centers_.reset();
-    centers_ = std::make_unique<Centers>(data_.context(), std::move(next));
+    move_to(std::move(next));
     measure();
   }
 }
@@ -118,12 +122,9 @@ bool Refinement::run(double tolerance, size_t steps) {
 bool Refinement::step_unchecked() {
   if (!empty_labels().empty()) return false;
   double gain = 0;
-  Matrix next = means(gain);
-  centers_.reset();
-  centers_ = std::make_unique<Centers>(data_.context(), std::move(next));
+  move_to(means(gain));
   error_ = std::max(error_ - gain, 0.0);
   totals_are_stale_ = true;
-  ++steps_;
   return true;
 }
 

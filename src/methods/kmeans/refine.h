@@ -35,6 +35,7 @@ class Refinement {
   Matrix means(double& gain) const;
   void overshoot(Matrix& means) const;
   Array<size_t> empty_labels() const;
+  void move_to(Matrix centers);
 
   Matrix refill(const Matrix& centers, const Array<size_t>& empty, bool may_restart);
 

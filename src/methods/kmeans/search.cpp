@@ -96,17 +96,17 @@ PointSet resample_by_error(const Dataset& data, PointSet pilot, const Projection
   NearestCenter::Scratch scratch;
   const NearestCenter nearest(rough.centers);
   Array<double> points(rough.centers.rows());
-  Array<double> bonuses(points.size());
+  Array<double> weights(points.size());
   for (size_t i = 0; i < pilot.size(); ++i) {
     if (i % 64 == 0) data.context().poll();
     const uint32_t label = nearest.find(pilot.points[i], scratch);
     points[label] += 1;
-    bonuses[label] += pilot.weights[i];
+    weights[label] += pilot.weights[i];
   }
+  Array<double> bonuses(points.size());
   for (size_t c = 0; c < points.size(); ++c) {
-    const bool is_rare = points[c] > 0 && points[c] < kFewPilotPoints;
-    bonuses[c] =
-        is_rare ? 2 * kFewPilotPoints / static_cast<double>(request.rows) * (data.weight() / bonuses[c]) : 0;
+    if (points[c] > 0 && points[c] < kFewPilotPoints)
+      bonuses[c] = 2 * kFewPilotPoints / static_cast<double>(request.rows) * (data.weight() / weights[c]);
   }
   pilot = {};
   return draw_sample(

@@ -8,19 +8,10 @@ template <class T>
 SearchSpace<T>::SearchSpace(Context& context, const PointSet& sample)
     : context_(context),
       sample_(sample),
-
-      origin_(width()),
+      origin_(column_medians(sample.points, std::min<size_t>(size(), 7), 7)),
       mean_weight_(sum_of(sample.weights) / static_cast<double>(size())),
       points_(size(), width()),
       weights_(PanelsView<T>::padded(size())) {
-  // A median, so that an outlier does not cost the other rows their precision.
-  std::array<double, 7> column{};
-  const size_t voters = std::min(column.size(), size());
-  for (size_t j = 0; j < width(); ++j) {
-    for (size_t i = 0; i < voters; ++i) column[i] = sample.points[i][j];
-    std::nth_element(column.begin(), column.begin() + voters / 2, column.begin() + voters);
-    origin_[j] = column[voters / 2];
-  }
   Array<double> extents(width());
   for (size_t i = 0; i < size(); ++i) {
     const double* point = sample.points[i];

@@ -16,17 +16,6 @@ namespace {
 constexpr float kLargestOffset = 0x1p30F;
 constexpr double kLeastUnit = 1e-200;
 
-Array<double> column_medians(const Matrix& points) {
-  constexpr size_t kEnoughRows = 31;
-  Array<double> medians(points.columns());
-  Array<double> column(std::min(points.rows(), kEnoughRows));
-  for (size_t j = 0; j < points.columns(); ++j) {
-    for (size_t i = 0; i < column.size(); ++i) column[i] = points[i * points.rows() / column.size()][j];
-    medians[j] = median_of(column);
-  }
-  return medians;
-}
-
 Array<uint32_t> shelve(Context& context, Matrix points) {
   constexpr size_t kSteps = 8;
   const size_t size = points.rows();
@@ -45,7 +34,7 @@ Array<uint32_t> shelve(Context& context, Matrix points) {
 }  // namespace
 
 Prototypes Prototypes::of_points(Context& context, Matrix points) {
-  Stored stored{column_medians(points), kLeastUnit, {points.rows(), points.columns()}};
+  Stored stored{column_medians(points, points.rows(), 31), kLeastUnit, {points.rows(), points.columns()}};
   for (size_t i = 0; i < points.rows(); ++i) {
     for (size_t j = 0; j < points.columns(); ++j)
       stored.unit = std::max(stored.unit, std::abs(points[i][j] - stored.origin[j]) / kLargestOffset);
