@@ -1,5 +1,6 @@
 #include "kernels/rows.h"
 
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -129,22 +130,30 @@ void gather_doubles(const double* rows, size_t count, size_t width, size_t strid
   }
 }
 
-int64_t tidy_blocks(double* values, size_t count) {
-  const Tag<double> d;
-  const hn::RebindToSigned<Tag<double>> di;
-  hn::Vec<decltype(di)> tops[kTidyBlock / kN];
-  PGU_UNROLL for (auto& top : tops) top = hn::Zero(di);
-  for (size_t j = 0; j < count;) {
-    PGU_UNROLL for (auto& top : tops) {
-      const auto value = hn::Add(hn::LoadU(d, values + j), hn::Zero(d));
-      hn::StoreU(value, d, values + j);
-      top = hn::Max(top, hn::BitCast(di, hn::Abs(value)));
-      j += kN;
+double tidy_values(double* values, size_t count) {
+  // As integers, magnitudes keep their order and NaN comes after infinity.
+  int64_t largest = 0;
+  size_t j = 0;
+  if (count >= 4 * kN) {
+    const Tag<double> d;
+    const hn::RebindToSigned<Tag<double>> di;
+    hn::Vec<decltype(di)> tops[4] = {hn::Zero(di), hn::Zero(di), hn::Zero(di), hn::Zero(di)};
+    while (j + 4 * kN <= count) {
+      PGU_UNROLL for (auto& top : tops) {
+        const auto value = hn::Add(hn::LoadU(d, values + j), hn::Zero(d));
+        hn::StoreU(value, d, values + j);
+        top = hn::Max(top, hn::BitCast(di, hn::Abs(value)));
+        j += kN;
+      }
     }
+    largest = hn::GetLane(hn::MaxOfLanes(di, hn::Max(hn::Max(tops[0], tops[1]), hn::Max(tops[2], tops[3]))));
   }
-  auto largest = hn::Zero(di);
-  PGU_UNROLL for (const auto& top : tops) largest = hn::Max(largest, top);
-  return hn::GetLane(hn::MaxOfLanes(di, largest));
+  for (; j < count; ++j) {
+    const int64_t magnitude = std::bit_cast<int64_t>(values[j]) & INT64_MAX;
+    if (magnitude == 0) values[j] = 0;
+    largest = std::max(largest, magnitude);
+  }
+  return std::bit_cast<double>(largest);
 }
 
 HWY_INLINE void add_deviation(const double* row, size_t width, double weight, const double* center,
@@ -253,7 +262,7 @@ HWY_EXPORT(scale_plain_rows);
 HWY_EXPORT(mark_equal);
 HWY_EXPORT(divide);
 HWY_EXPORT(city_block_distances);
-HWY_EXPORT(tidy_blocks);
+HWY_EXPORT(tidy_values);
 HWY_EXPORT(add_by_label);
 HWY_EXPORT(add_weighted_rows);
 HWY_EXPORT(add_deviations);
@@ -304,7 +313,7 @@ void divide(double* values, size_t count, double divisor) {
   HWY_DYNAMIC_DISPATCH(divide)(values, count, divisor);
 }
 
-int64_t tidy_blocks(double* values, size_t count) { return HWY_DYNAMIC_DISPATCH(tidy_blocks)(values, count); }
+double tidy_values(double* values, size_t count) { return HWY_DYNAMIC_DISPATCH(tidy_values)(values, count); }
 
 void add_by_label(const double* rows, size_t count, size_t width, const uint32_t* labels,
                   const double* weights, const double* counts, double* sums, double* totals) {

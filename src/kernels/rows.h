@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -40,23 +38,8 @@ void divide(double* values, size_t count, double divisor);
 void city_block_distances(const double* columns, size_t count, size_t width, const double* point,
                           double* out);
 
-// The part of tidy_values that vectors do. `count` is a multiple of kTidyBlock.
-constexpr size_t kTidyBlock = 16;
-int64_t tidy_blocks(double* values, size_t count);
-
-// Turns -0 into 0, and returns the largest magnitude; it is not finite if any value is not. Inline, since
-// every row that is read comes here, and a short one takes less time than a call.
-inline double tidy_values(double* values, size_t count) {
-  size_t j = count / kTidyBlock * kTidyBlock;
-  // As integers, magnitudes keep their order and NaN comes after infinity.
-  int64_t largest = j > 0 ? tidy_blocks(values, j) : 0;
-  for (; j < count; ++j) {
-    const int64_t magnitude = std::bit_cast<int64_t>(values[j]) & INT64_MAX;
-    if (magnitude == 0) values[j] = 0;
-    largest = std::max(largest, magnitude);
-  }
-  return std::bit_cast<double>(largest);
-}
+// Turns -0 into 0, and returns the largest magnitude; it is not finite if any value is not.
+double tidy_values(double* values, size_t count);
 
 // `sums` has three rows of `width` for each label: a reference row, then the weighted sums of differences
 // from it and of their squares. `totals` has a weight and a count for each label; a label of weight 0 needs

@@ -48,7 +48,8 @@ std::byte* RecordChain::grow(MemoryPool& pool, size_t record_bytes) {
     last_block_rows_ = tail_->size() / record_bytes;
     tail_->seal();
   }
-  const size_t bytes = std::clamp(2 * last_block_rows_ * record_bytes, kLeastBytes, Slabs::kPieceBytes);
+  const size_t least = std::exchange(expects_many_, false) ? Slabs::kPieceBytes : kLeastBytes;
+  const size_t bytes = std::clamp(2 * last_block_rows_ * record_bytes, least, Slabs::kPieceBytes);
   blocks_.push_back(std::make_unique<Block>(pool, std::max<size_t>(bytes / record_bytes, 1) * record_bytes));
   tail_ = blocks_.back().get();
   return tail_->extend(record_bytes);

@@ -60,6 +60,8 @@ class RecordChain {
     __builtin_prefetch(space + record_bytes + 64, 1);
     return space;
   }
+  // The next block is of full size, where blocks otherwise start small and double.
+  void expect_many() { expects_many_ = true; }
   // Moves the other chain's blocks to the end of this one, sealed.
   void splice(RecordChain&& other);
   // Keeps the first `rows` records. The blocks must have just been unpinned after writing.
@@ -101,6 +103,7 @@ class RecordChain {
   Block* tail_ = nullptr;
   size_t rows_ = 0;
   size_t last_block_rows_ = 0;
+  bool expects_many_ = false;
 };
 
 }  // namespace pgu

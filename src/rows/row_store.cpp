@@ -47,8 +47,12 @@ void RowStore::add(const double* values, RecordHeader header) {
 void RowStore::start_routing() {
   const MemoryPool& pool = context_->pool();
   if (pool.limit() < 32 * kMiB || pool.used() > 8 * kRoutingBytes) return;
+  const bool is_alone = pool.used() <= 2 * kRoutingBytes;
   pending_.resize(round_up(kPendingBytes, format_.bytes()));
   buckets_ = split_bucket(*context_, format_, {std::exchange(rows_, {}), 0}, kRoutingBits);
+  // Full blocks lie on huge pages, which cost far less to fault in. Several groups could not afford them yet.
+  if (!is_alone) return;
+  for (Bucket& bucket : buckets_) bucket.chain.expect_many();
 }
 
 void RowStore::deal_pending() {
