@@ -6,6 +6,8 @@
 
 #include "linalg/dense.h"
 #include "methods/dbscan/core_rows.h"
+#include "methods/kmeans/breathing.h"
+#include "methods/kmeans/seeding.h"
 #include "model/mixture.h"
 #include "sketch/row_collector.h"
 #include "unit/checks.h"
@@ -203,6 +205,26 @@ TEST(ManyWideCenters, HaveTheSizesAndErrorOfTheirRows) {
   EXPECT_NEAR(fact(model, "sse"), sse, 1e-9 * sse);
   for (const uint32_t label : model.clusters->labels())
     EXPECT_EQ(model.clusters->size(label), std::ranges::count(numbers, model.clusters->number(label)));
+}
+
+TEST(KeptDistances, ChangeNothingInASearch) {
+  constexpr size_t kRows = 3001;
+  constexpr size_t kCenters = 80;
+  constexpr size_t kTableBytes = kRows * kCenters * sizeof(float);
+  const PointSet sample{blobs(kRows, 16, 60, 1), Array<double>(kRows, 1)};
+  const auto search = [&](bool has_room) {
+    Sandbox sandbox(64 * kMiB, 2);
+    MemoryPool& pool = sandbox.context.pool();
+    const Reservation taken(pool, has_room ? 0 : static_cast<double>(pool.available() - 2 * kTableBytes));
+    const Charging charging(&pool);
+    Random random(1);
+    const SearchSpace<float> space(sandbox.context, sample);
+    Lloyd<float> lloyd(space, kRows, seed_centers(space, kRows, kCenters, random));
+    const Solution<float> found = breathe(lloyd, 60, random);
+    EXPECT_EQ(pool.used() - taken.bytes() > kTableBytes, has_room);
+    return std::pair(std::vector<float>(std::from_range, found.centers), found.error);
+  };
+  EXPECT_EQ(search(true), search(false));
 }
 
 TEST(ManyWideLandmarks, KeepTheirClustersUnderTheApproximateSearch) {
